@@ -1,0 +1,37 @@
+"""What Certo's commands share."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from tagging.engine.errors import CertoError
+
+
+class CertoCommand(BaseCommand):
+    """Works on an empty data folder, and fails with one sentence."""
+
+    needs_database = True
+    requires_system_checks = ()
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            if self.needs_database:
+                migrate()
+            return super().execute(*args, **options)
+        except (CertoError, OSError) as error:
+            raise CommandError(error) from error
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {' '.join(str(error).split())}") from error
+        except KeyboardInterrupt:
+            raise SystemExit(130) from None
+
+
+def migrate() -> None:
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

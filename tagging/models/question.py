@@ -1,0 +1,131 @@
+from collections.abc import Sequence
+from typing import cast
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from tagging.engine.errors import CertoError
+from tagging.engine.question import Box, Framing, Method, QuestionSpec, QuestionType
+from tagging.models.project import Project
+
+DEFAULT_ACCURACY = 0.96
+
+
+class QuestionQuerySet(models.QuerySet["Question"]):
+    def named(self, key: str | None) -> "Question":
+        """The question with this key; with no key, the only one there is."""
+        matches = list(self.filter(key=key) if key else self)
+        if len(matches) == 1:
+            return matches[0]
+        known = ", ".join(self.values_list("key", flat=True)) or "none yet"
+        problem = f"There is no question “{key}”" if key else "Name one question"
+        raise CertoError(f"{problem} (questions: {known}).")
+
+    def stale(self) -> "QuestionQuerySet":
+        """Those whose latest calibration run has not seen everything that people taught."""
+        return self.filter(Q(run=None) | Q(run__revision__lt=F("revision")))
+
+    def ask_for_refit(self) -> None:
+        self.update(revision=F("revision") + 1)
+
+
+class Question(models.Model):
+    """Something asked of every photo."""
+
+    TYPES = {"choice": "Choice", "noul": "Yes/no", "score": "Score"}
+    METHODS = {"certo": "Certo's method", "blended": "Blended prototypes", "plain": "Plain prototypes"}
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="questions")
+    key = models.CharField(max_length=100)
+    type = models.CharField(max_length=10, choices=TYPES, default="choice")
+    instructions = models.TextField()
+    method = models.CharField(max_length=10, choices=METHODS, default="certo")
+    crop = models.JSONField(null=True, blank=True)
+    detail = models.BooleanField(default=False)
+
+    # What an admin asked for: a margin if one is fixed, and otherwise an accuracy.
+    target_accuracy = models.FloatField(default=DEFAULT_ACCURACY)
+    fixed_margin = models.FloatField(null=True, blank=True)
+
+    # What follows from that under the current run; see tagging.thresholds.
+    threshold = models.FloatField(null=True, blank=True, help_text="Empty while nothing is automatic.")
+    promised_accuracy = models.FloatField(default=DEFAULT_ACCURACY)
+    paused = models.TextField(blank=True, help_text="Why audits stopped automatic tagging, if they have.")
+    audits_since = models.DateTimeField(default=timezone.now, help_text="Earlier audits cannot pause it.")
+
+    revision = models.BigIntegerField(default=1, help_text="Counts the changes that call for a refit.")
+    run = models.ForeignKey("CalibrationRun", models.SET_NULL, null=True, blank=True, related_name="+")
+    claimed_until = models.DateTimeField(default=timezone.now, help_text="A worker is refitting it.")
+
+    objects = QuestionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint("project", "key", name="one_question_per_key")]
+
+    def __str__(self) -> str:
+        return self.instructions or self.key
+
+    @property
+    def framing(self) -> Framing:
+        return Framing(crop=cast(Box, tuple(self.crop)) if self.crop else None, detail=self.detail)
+
+    def spec(self, tags: Sequence["Tag"]) -> QuestionSpec:
+        return QuestionSpec(
+            key=self.key,
+            type=cast(QuestionType, self.type),
+            instructions=self.instructions,
+            sentences={tag.key: tag.sentence for tag in tags},
+            method=cast(Method, self.method),
+            framing=self.framing,
+        )
+
+
+class TagPolicy(models.TextChoices):
+    EARNED = "earned", "Automatic unless it misses the target"
+    PERSON = "person", "Always a person"
+    TRUSTED = "trusted", "Automatic even if it misses the target"
+
+
+class TagQuerySet(models.QuerySet["Tag"]):
+    def live(self) -> "TagQuerySet":
+        return self.filter(retired=False)
+
+    def automatic(self) -> "TagQuerySet":
+        """Those that may be given without a person."""
+        return self.live().filter(held_back="")
+
+
+class Tag(models.Model):
+    """One option of a question. It is retired and never deleted, since the history names it."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="tags")
+    key = models.CharField(max_length=100)
+    sentence = models.TextField()
+    retired = models.BooleanField(default=False)
+    merged_into = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="merged")
+    policy = models.CharField(max_length=10, choices=TagPolicy, default=TagPolicy.EARNED)
+    held_back = models.TextField(blank=True, help_text="Why it goes to people, if it does.")
+
+    objects = TagQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint("question", "key", name="one_tag_per_key"),
+            models.CheckConstraint(name="merged_is_retired", condition=Q(merged_into=None) | Q(retired=True)),
+        ]
+
+    def __str__(self) -> str:
+        """What pages call it. Files and the API use the key."""
+        if self.question.type == "noul":
+            return "Yes" if self.key == "true" else "No"
+        if self.question.type == "score":
+            return f"{self.key}: {self.sentence}"
+        return self.key.replace("_", " ")
+
+    @property
+    def standing_id(self) -> int:
+        """The tag that this one counts as today."""
+        return self.merged_into_id or self.pk
