@@ -1,0 +1,74 @@
+"""Step 5: choose the margin from which a suggestion becomes an automatic tag."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv
+
+from tagging.engine.method.held_out import HeldOut
+
+DEFAULT_TARGET = 0.96
+RISK = 0.05
+
+
+def lower_bound(right: ArrayLike, total: ArrayLike, risk: float = RISK) -> np.ndarray:
+    """The one-sided Clopper-Pearson bound on accuracy; 0 where nothing was right."""
+    right, total = np.asarray(right), np.asarray(total)
+    return np.where(right > 0, betaincinv(np.maximum(right, 1), total - right + 1, risk), 0.0)
+
+
+def upper_bound(right: ArrayLike, total: ArrayLike) -> np.ndarray:
+    return 1 - lower_bound(np.subtract(total, right), total)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """What each margin threshold would have done to the `total` photos that measure."""
+
+    margins: np.ndarray
+    tagged: np.ndarray
+    right: np.ndarray
+    total: int
+
+    @property
+    def accuracy(self) -> np.ndarray:
+        """NaN where nothing is tagged."""
+        return self.right / np.where(self.tagged > 0, self.tagged, np.nan)
+
+    @property
+    def lower(self) -> np.ndarray:
+        return lower_bound(self.right, self.tagged)
+
+    @property
+    def upper(self) -> np.ndarray:
+        return upper_bound(self.right, self.tagged)
+
+    @property
+    def coverage(self) -> np.ndarray:
+        return self.tagged / max(self.total, 1)
+
+
+def curve(held_out: HeldOut, margins: ArrayLike) -> Curve:
+    """Count the photos that each of `margins` would tag. An abstention is never tagged."""
+    photos, thresholds = held_out.measured(), np.asarray(margins, dtype=float)
+
+    def reaching(chosen: np.ndarray) -> np.ndarray:
+        ordered = np.sort(photos.margin[chosen & ~photos.abstain])
+        return len(ordered) - np.searchsorted(ordered, thresholds)
+
+    return Curve(thresholds, reaching(np.ones(len(photos), bool)), reaching(photos.right), len(photos))
+
+
+def choose_margin(held_out: HeldOut, target: float) -> float | None:
+    """The lowest margin that is shown to reach `target` accuracy, or None if none is."""
+    photos = held_out.measured()
+    candidates = curve(photos, np.unique(photos.margin[~photos.abstain]))
+    earned = candidates.margins[candidates.lower >= target]
+    return float(earned[0]) if len(earned) else None
+
+
+def photos_needed(target: float) -> int:
+    """The fewest held-out photos that can earn `target`, which they do only if all are right."""
+    return math.ceil(math.log(RISK) / math.log(target))
