@@ -1,0 +1,95 @@
+"""A prepared SigLIP model, running on OpenVINO."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+from PIL import Image
+
+from tagging.engine.encoder import runtime
+from tagging.engine.encoder.cache import ModelFolder
+from tagging.engine.errors import CertoError
+
+
+class SiglipEncoder:
+    def __init__(self, name: str, threads: int, precision: str | None = None) -> None:
+        if precision and precision not in runtime.PRECISIONS:
+            raise CertoError(
+                f"CERTO_PRECISION must be one of {', '.join(runtime.PRECISIONS)}, not {precision!r}."
+            )
+        self.threads = threads
+        self._folder = ModelFolder.of(name)
+        checked = self._checked_precision(name)
+        self.precision = precision or checked
+        self._manifest = self._folder.read_manifest()
+        self.id = self._manifest.id
+        self._model = runtime.compile_vision(self._folder, runtime.PRECISIONS[self.precision], threads)
+        # Every pass runs on this pool, so the cap holds however many threads call `embed`.
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
+        self._local = threading.local()
+
+    def embed(self, images: Sequence[Image.Image], detail: bool = False) -> np.ndarray:
+        _, blocks, width = self._model.output(0).shape
+        return np.array(list(self._pool.map(self._one_pass, images)), np.float16).reshape(-1, blocks, width)
+
+    def embed_sentences(self, sentences: Sequence[str]) -> np.ndarray:
+        if self._new_among(sentences):
+            # One process at a time holds the text model, and the others then find their sentences done.
+            with FileLock(self._folder.lock):
+                if new := self._new_among(sentences):
+                    self._run_step("sentences", folder=str(self._folder.path), sentences=new)
+        rows = [np.fromfile(self._folder.sentence(sentence), np.float32) for sentence in sentences]
+        return np.array(rows, np.float32).reshape(-1, self._manifest.width)
+
+    def _one_pass(self, image: Image.Image) -> np.ndarray:
+        if not hasattr(self._local, "request"):
+            self._local.request = self._model.create_infer_request()
+        return self._local.request.infer(runtime.pixels_of(image, self._manifest))[0][0]
+
+    def _new_among(self, sentences: Sequence[str]) -> list[str]:
+        return [text for text in dict.fromkeys(sentences) if not self._folder.sentence(text).exists()]
+
+    def _checked_precision(self, name: str) -> str:
+        verdict = self._folder.verdict(runtime.describe_cpu())
+        if not verdict.exists():
+            try:
+                with FileLock(self._folder.lock):
+                    if not self._folder.path.exists():
+                        self._run_step("prepare", folder=str(self._folder.path), name=name)
+                    if not verdict.exists():
+                        self._run_step("check", folder=str(self._folder.path))
+            except OSError as error:
+                raise CertoError(
+                    f"Cannot prepare the encoder in {self._folder.path.parent} ({error.strerror}); "
+                    "set CERTO_CACHE_DIR to a folder that can be written."
+                ) from error
+        return json.loads(verdict.read_bytes())["precision"]
+
+    def _run_step(self, step: str, **arguments: object) -> None:
+        """Do heavy work in a child process, so that all of its memory is given back."""
+        threads = str(self.threads)
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path),
+            "OMP_NUM_THREADS": threads,
+            "OPENBLAS_NUM_THREADS": threads,
+            "RAYON_NUM_THREADS": threads,
+        }
+        child = subprocess.run(
+            [sys.executable, "-P", "-m", "tagging.engine.encoder.steps", step],
+            input=json.dumps(arguments),
+            stdout=subprocess.PIPE,
+            text=True,
+            env=environment,
+        )
+        if child.returncode:
+            raise CertoError(
+                child.stdout.strip()
+                or f"The encoder's {step} step stopped with status {child.returncode}, perhaps for lack of memory."
+            )
