@@ -1,9 +1,8 @@
 """Each area of the site keeps its own URLs; this joins them."""
 
-from django.urls import URLPattern, URLResolver, include, path
-
-project_pages: list[URLPattern | URLResolver] = []
+from django.urls import include, path
 
 urlpatterns = [
-    path("p/<slug:slug>/", include(project_pages)),
+    path("", include("review.accounts.urls")),
+    path("p/<slug:slug>/photos/", include("review.media")),
 ]

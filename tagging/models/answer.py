@@ -39,7 +39,9 @@ class HumanTag(models.Model):
 
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="human_tags")
     question = models.ForeignKey(Question, models.CASCADE, related_name="human_tags", db_index=False)
-    tag = models.ForeignKey(Tag, models.RESTRICT, null=True, related_name="+", help_text="Empty: none of these.")
+    tag = models.ForeignKey(
+        Tag, models.RESTRICT, null=True, related_name="+", help_text="Empty: none of these."
+    )
     origin = models.CharField(max_length=10, choices=Origin)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     author_name = models.CharField(max_length=200, blank=True, help_text="Outlives the account.")
@@ -110,7 +112,7 @@ class Answer(models.Model):
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="answers", db_index=False)
     question = models.ForeignKey(Question, models.CASCADE, related_name="answers", db_index=False)
     arrived_on = models.DateField(help_text="The photo's date, repeated so that reports need no join.")
-    version = models.BigIntegerField(help_text="The project's version when its tag last changed.")
+    version = models.BigIntegerField(help_text="The project's version at its first suggestion or last tag.")
 
     source = models.CharField(max_length=5, choices=Source, default=Source.OPEN, blank=True)
     tag = models.ForeignKey(Tag, models.RESTRICT, null=True, related_name="answers", db_index=False)
@@ -130,6 +132,7 @@ class Answer(models.Model):
     confidence = models.FloatField(null=True)
     abstain = models.BooleanField(default=False)
     calibrated = models.BooleanField(default=False)
+    neighbours = models.JSONField(null=True, help_text="Ids of the nearest labelled photos, nearest first.")
     scored_revision = models.BigIntegerField(
         null=True, help_text="Runs of a later revision score it again. Empty until the photo is embedded."
     )

@@ -6,10 +6,9 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from tagging.engine.errors import CertoError
+from tagging.engine.method.threshold import DEFAULT_TARGET
 from tagging.engine.question import Box, Framing, Method, QuestionSpec, QuestionType
 from tagging.models.project import Project
-
-DEFAULT_ACCURACY = 0.96
 
 
 class QuestionQuerySet(models.QuerySet["Question"]):
@@ -45,12 +44,12 @@ class Question(models.Model):
     detail = models.BooleanField(default=False)
 
     # What an admin asked for: a margin if one is fixed, and otherwise an accuracy.
-    target_accuracy = models.FloatField(default=DEFAULT_ACCURACY)
+    target_accuracy = models.FloatField(default=DEFAULT_TARGET)
     fixed_margin = models.FloatField(null=True, blank=True)
 
     # What follows from that under the current run; see tagging.thresholds.
     threshold = models.FloatField(null=True, blank=True, help_text="Empty while nothing is automatic.")
-    promised_accuracy = models.FloatField(default=DEFAULT_ACCURACY)
+    promised_accuracy = models.FloatField(default=DEFAULT_TARGET)
     paused = models.TextField(blank=True, help_text="Why audits stopped automatic tagging, if they have.")
     audits_since = models.DateTimeField(default=timezone.now, help_text="Earlier audits cannot pause it.")
 

@@ -1,0 +1,49 @@
+import signal
+import sys
+from argparse import ArgumentParser
+from contextlib import nullcontext
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+from review.accounts.first_admin import setup_path
+from tagging.engine.decoding import MAX_BYTES
+from tagging.engine.errors import CertoError
+from tagging.management.base import CertoCommand
+from tagging.supervisor import embedded_worker
+
+THREADS = 8
+
+
+class Command(CertoCommand):
+    help = "Serve the web app and, unless CERTO_REDIS_URL is set, run its worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        try:
+            server = waitress.create_server(
+                get_wsgi_application(),
+                host=host,
+                port=port,
+                threads=THREADS,
+                max_request_body_size=2 * MAX_BYTES,
+            )
+        except (OSError, ValueError) as error:
+            raise CertoError(
+                f"Cannot listen on {host}:{port} ({error}); try another --host or --port."
+            ) from error
+        self.announce(f"http://{host}:{port}")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        with nullcontext() if settings.CELERY_BROKER_URL else embedded_worker():
+            server.run()
+
+    def announce(self, address: str) -> None:
+        self.stdout.write(f"Certo is at {address}/ and keeps its data in {settings.DATA_DIR}")
+        if path := setup_path():
+            self.stdout.write(f"Create the admin account with this one-time link:\n\n    {address}{path}\n")
+        self.stdout.flush()

@@ -1,0 +1,81 @@
+import logging
+import os
+import signal
+import time
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from django.db import DatabaseError, close_old_connections
+from django.db.models import Count, Q
+from tqdm import tqdm
+
+from tagging.management.base import CertoCommand
+from tagging.models import Photo, Project, Source
+from tagging.thresholds.plan import Setting, plan_for
+from tagging.work.batch import current_encoder, run_batch, work_remains
+
+logger = logging.getLogger(__name__)
+
+IDLE_SECONDS = 0.2
+FAULT_SECONDS = 5
+FAILURES_LISTED = 50
+
+
+class Command(CertoCommand):
+    help = "Embed photos, refit questions and suggest tags, until nothing is pending."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--watch", action="store_true", help="Keep waiting for more work.")
+        # How `serve` makes sure that its worker does not outlive it.
+        parser.add_argument("--parent", type=int, help=SUPPRESS)
+
+    def handle(self, *args: Any, watch: bool, parent: int | None, **options: Any) -> None:
+        # As on Ctrl-C, claimed photos are put back for the next worker.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        current_encoder()
+        if watch:
+            keep_working(parent)
+            return
+        work_until_done()
+        for project in Project.objects.all():
+            self.report(project)
+
+    def report(self, project: Project) -> None:
+        for question in project.questions.all():
+            counts = question.answers.filter(~Q(photo__in=project.photos.failed())).values_list("source")
+            by_source = dict(counts.annotate(Count("pk")))
+            human, automatic, still_open = (
+                by_source.get(s, 0) for s in (Source.HUMAN, Source.AUTO, Source.OPEN)
+            )
+            self.stdout.write(
+                f"{project.slug}, {question.key}: {human} tagged by people, {automatic} automatically, "
+                f"{still_open} to review."
+            )
+            if still_open and (reason := question.paused or plan_for(question, Setting.of(question)).missing):
+                self.stdout.write(f"  Nothing is being tagged automatically. {reason}")
+        failed = project.photos.failed()
+        for photo in failed[:FAILURES_LISTED]:
+            self.stdout.write(f"{project.slug}: could not read {photo.name}. {photo.failure}")
+        if (more := failed.count() - FAILURES_LISTED) > 0:
+            self.stdout.write(f"{project.slug}: {more} more could not be read; the photos page lists them.")
+
+
+def work_until_done() -> None:
+    pending = Photo.objects.pending()
+    total = pending.count()
+    with tqdm(total=total, desc="Embedding", unit=" photos", disable=not total, mininterval=1) as progress:
+        while work_remains():
+            if not run_batch():
+                time.sleep(IDLE_SECONDS)
+            progress.update(max(total - pending.count() - progress.n, 0))
+
+
+def keep_working(parent: int | None) -> None:
+    while parent in (None, os.getppid()):
+        try:
+            if not run_batch():
+                time.sleep(IDLE_SECONDS)
+        except (DatabaseError, OSError) as error:
+            logger.warning("Work has stopped for now, and will be tried again: %s", error)
+            time.sleep(FAULT_SECONDS)
+            close_old_connections()

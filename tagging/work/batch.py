@@ -1,0 +1,35 @@
+"""One bounded batch of work. The Celery task, `certo process` and the embedded worker all call it."""
+
+from functools import cache
+
+from threadpoolctl import threadpool_limits
+
+from tagging.engine.encoder import Encoder, load_encoder
+from tagging.models import Photo, Question
+from tagging.work.embed import adopt_encoder, embed_pending
+from tagging.work.refit import fittable, refit_next
+from tagging.work.suggest import suggest, unscored
+
+
+def run_batch() -> int:
+    """Returns how many things were done. Safe to run twice, at once, or to kill at any point."""
+    encoder = current_encoder()
+    return embed_pending(encoder) + refit_next(encoder) + suggest()
+
+
+def work_remains() -> bool:
+    """Also true of work that another worker has claimed."""
+    return (
+        Photo.objects.pending().exists()
+        or fittable().exists()
+        or any(unscored(question).exists() for question in Question.objects.select_related("run"))
+    )
+
+
+@cache
+def current_encoder() -> Encoder:
+    encoder = load_encoder()
+    threadpool_limits(encoder.threads)
+    # Once per process: were it done per batch, two workers set to different encoders would never finish.
+    adopt_encoder(encoder)
+    return encoder

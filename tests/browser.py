@@ -1,0 +1,66 @@
+"""A real Chromium against the live test server. Any console error fails the test."""
+
+import os
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
+from django.test import Client
+from playwright.sync_api import sync_playwright
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+LAPTOP = {"viewport": {"width": 1440, "height": 900}}
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    executable = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not executable:
+        pytest.skip("Browser tests need chromium or google-chrome on PATH.")
+    # Playwright runs an event loop on this thread, which Django would take for async code.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
+
+
+@pytest.fixture
+def visit(chromium, live_server):
+    """`visit(user, path, PHONE)` is a page on which that user is logged in; None visits as nobody.
+
+    A test that provokes an error on purpose clears it from `page.errors`.
+    """
+    pages = []
+
+    def open_page(user, path, device=LAPTOP, **options):
+        context = chromium.new_context(base_url=live_server.url, **device, **options)
+        context.set_default_timeout(20_000)
+        if user:
+            client = Client()
+            client.force_login(user)
+            name = settings.SESSION_COOKIE_NAME
+            context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": live_server.url}])
+        page = context.new_page()
+        page.errors = []
+        page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        pages.append(page)
+        page.goto(path)
+        return page
+
+    yield open_page
+    errors = [error for page in pages for error in page.errors]
+    for page in pages:
+        page.context.close()
+    assert errors == []
+
+
+def assert_usable(page):
+    """No sideways scroll, and no serious accessibility finding."""
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    # Preloading would fetch the style sheets in a way that the content security policy forbids.
+    violations = (
+        Axe().run(page, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
+    )
+    serious = [found for found in violations if found["impact"] in ("serious", "critical")]
+    assert [(found["id"], found["nodes"][0]["html"]) for found in serious] == []
