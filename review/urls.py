@@ -4,5 +4,6 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("review.accounts.urls")),
+    path("", include("review.projects.urls")),
     path("p/<slug:slug>/photos/", include("review.media")),
 ]

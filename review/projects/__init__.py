@@ -1,0 +1,1 @@
+"""A person's projects, making a new one, and each project's overview."""
