@@ -9,8 +9,8 @@ _data_dir = tempfile.mkdtemp(prefix="certo-test-")
 atexit.register(shutil.rmtree, _data_dir, ignore_errors=True)
 
 # Whatever install this shell is set up for, no test may reach it.
-_KEPT = ("CERTO_CACHE_DIR", "CERTO_SHARED_DIR", "CERTO_TEST_DATABASE_URL")
-for _name in [name for name in os.environ if name.startswith("CERTO_") and name not in _KEPT]:
+_KEPT = ("CERTO_CACHE_DIR", "CERTO_SHARED_DIR", "CERTO_TEST_")
+for _name in [name for name in os.environ if name.startswith("CERTO_") and not name.startswith(_KEPT)]:
     del os.environ[_name]
 os.environ["CERTO_DATA_DIR"] = _data_dir
 os.environ["CERTO_DATABASE_URL"] = os.environ.get("CERTO_TEST_DATABASE_URL", "")
