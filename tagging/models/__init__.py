@@ -1,4 +1,5 @@
 from tagging.models.answer import Answer, HumanTag, Origin, Source
+from tagging.models.operations import Leftover, Worker
 from tagging.models.photo import Embedding, Photo, Priority, Status, Upload
 from tagging.models.project import Member, Project, Role
 from tagging.models.question import Question, Tag, TagPolicy
@@ -9,6 +10,7 @@ __all__ = [
     "CalibrationRun",
     "Embedding",
     "HumanTag",
+    "Leftover",
     "Member",
     "Origin",
     "Photo",
@@ -22,4 +24,5 @@ __all__ = [
     "TagPolicy",
     "ThresholdChange",
     "Upload",
+    "Worker",
 ]

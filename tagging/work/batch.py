@@ -4,6 +4,7 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
+from tagging.deletion import remove_leftovers
 from tagging.engine.encoder import Encoder, load_encoder
 from tagging.models import Photo, Question
 from tagging.work.embed import adopt_encoder, embed_pending
@@ -14,7 +15,7 @@ from tagging.work.suggest import suggest, unscored
 def run_batch() -> int:
     """Returns how many things were done. Safe to run twice, at once, or to kill at any point."""
     encoder = current_encoder()
-    return embed_pending(encoder) + refit_next(encoder) + suggest()
+    return embed_pending(encoder) + refit_next(encoder) + suggest() + remove_leftovers()
 
 
 def work_remains() -> bool:

@@ -6,6 +6,7 @@ from functools import partial
 from django.db.models import F
 
 from tagging import files
+from tagging.deletion import discard_files_of_deleted
 from tagging.engine.encoder import Encoder
 from tagging.engine.errors import CertoError
 from tagging.engine.pipeline import Embedded, Job, embed_photos
@@ -46,6 +47,8 @@ def embed_pending(encoder: Encoder) -> int:
     except (OSError, KeyboardInterrupt):
         put_back(photos)
         raise
+    finally:
+        discard_files_of_deleted(photos)
     return len(photos)
 
 
