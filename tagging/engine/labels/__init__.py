@@ -1,0 +1,1 @@
+"""Reading the tags that people gave in other tools."""

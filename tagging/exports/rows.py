@@ -1,0 +1,39 @@
+"""What every export is made from: one row for each photo and question."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models.functions import Coalesce
+
+from tagging.engine.answers import DIGITS
+from tagging.models import Project
+
+
+class Row(NamedTuple):
+    file_name: str
+    sha256: str
+    question: str
+    tag: str | None
+    source: str
+    suggestion: str | None
+    probability: float | None
+    margin: float | None
+    confidence: float | None
+    abstain: bool
+    tagged_by: str | None
+    tagged_at: str | None
+    origin: str | None
+    group: str
+
+
+def read_rows(project: Project) -> Iterator[Row]:
+    """A photo's rows are together. One statement reads them all, so they show the project at one moment."""
+    answers = project.answers.order_by("photo_id", "question_id").values_list(
+        *("photo__name", "photo__sha256", "question__key", "tag__key", "source", "suggestion__key"),
+        *("probability", "margin", "confidence", "abstain", "human_tag__author_name"),
+        Coalesce("human_tag__created_at", "automatic_at"),
+        *("human_tag__origin", "photo__reference"),
+    )
+    for values in answers.iterator():
+        *start, tagged_at, origin, group = (round(v, DIGITS) if type(v) is float else v for v in values)
+        yield Row._make((*start, tagged_at and tagged_at.isoformat(timespec="seconds"), origin, group))
