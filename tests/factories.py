@@ -20,9 +20,9 @@ PASSWORD = "a long enough password"
 _seeds = itertools.count()
 
 
-def restart_pictures():
+def restart_pictures(after=0):
     global _seeds
-    _seeds = itertools.count()
+    _seeds = itertools.count(after)
 
 
 def picture(colour="red"):
