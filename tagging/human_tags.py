@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, Subquery, Value
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from tagging.engine.errors import CertoError
@@ -74,9 +75,9 @@ def change_tag(human_tag: HumanTag, tag: Tag | None, user: User) -> HumanTag:
     """Put another tag in the place of a human tag. The photo measures accuracy if it did before."""
     with changing(human_tag.question.project_id):
         answer = Answer.objects.filter(photo=human_tag.photo_id, question=human_tag.question_id)
-        automatic_tag = answer.values("threshold", "automatic_at").get()
+        kept = answer.values("threshold", "automatic_at", "tagged_on").get()
         withdraw_tag(human_tag, user)
-        answer.update(**automatic_tag)
+        answer.update(**kept)
         photo, question, origin = human_tag.photo, human_tag.question, human_tag.origin
         return give_tag(HumanTag(photo=photo, question=question, tag=tag, origin=origin, author=user))
 
@@ -103,5 +104,6 @@ def _take_the_answers(new: Sequence[HumanTag], version: int) -> None:
             source=Source.HUMAN,
             human_tag=Subquery(current.values("pk")),
             tag=Subquery(current.values("tag")),
+            tagged_on=Coalesce("tagged_on", Value(timezone.localdate())),
             version=version,
         )

@@ -59,7 +59,12 @@ class HumanTag(models.Model):
                 "photo", "question", name="one_current_human_tag", condition=Q(ended_at=None)
             ),
         ]
-        indexes = [models.Index(name="human_tag_by_origin", fields=["question", "origin", "created_at"])]
+        indexes = [
+            models.Index(name="human_tag_by_origin", fields=["question", "origin", "created_at"]),
+            models.Index(
+                name="human_tag_timed", fields=["question", "id"], condition=Q(seconds__isnull=False)
+            ),
+        ]
 
     def __str__(self) -> str:
         return str(self.tag or "None of these")
@@ -97,7 +102,13 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
 
     def reopen(self, version: int) -> int:
         return self.update(
-            source=Source.OPEN, tag=None, human_tag=None, threshold=None, automatic_at=None, version=version
+            source=Source.OPEN,
+            tag=None,
+            human_tag=None,
+            threshold=None,
+            automatic_at=None,
+            tagged_on=None,
+            version=version,
         )
 
 
@@ -112,6 +123,7 @@ class Answer(models.Model):
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="answers", db_index=False)
     question = models.ForeignKey(Question, models.CASCADE, related_name="answers", db_index=False)
     arrived_on = models.DateField(help_text="The photo's date, repeated so that reports need no join.")
+    tagged_on = models.DateField(null=True, help_text="The day it stopped being open, for the backlog.")
     version = models.BigIntegerField(help_text="The project's version at its first suggestion or last tag.")
 
     source = models.CharField(max_length=5, choices=Source, default=Source.OPEN, blank=True)
@@ -152,8 +164,21 @@ class Answer(models.Model):
         indexes = [
             models.Index(name="answer_queue", fields=["question", "source", "audit", "margin"]),
             models.Index(name="answer_to_score", fields=["question", "source", "scored_revision"]),
-            models.Index(name="answer_audits", fields=["question", "human_tag"], condition=Q(audit=True)),
-            models.Index(name="answer_by_tag", fields=["tag", "source"]),
+            # The report and the photos page read these five without touching the table.
+            models.Index(
+                name="answer_audits",
+                fields=["question", "human_tag", "arrived_on", "tag", "suggestion", "automatic_at"],
+                condition=Q(audit=True),
+            ),
+            models.Index(name="answer_by_tag", fields=["tag", "source", "audit", "suggestion", "arrived_on"]),
+            models.Index(
+                name="answer_by_arrival",
+                fields=["question", "arrived_on", "source", "audit", "abstain", "suggestion"],
+            ),
+            models.Index(name="answer_by_tagging", fields=["question", "tagged_on"]),
+            models.Index(
+                name="answer_by_photo", fields=["question", "photo", "source", "audit", "abstain", "tag"]
+            ),
             models.Index(name="answer_changes", fields=["project", "version", "id"]),
         ]
 

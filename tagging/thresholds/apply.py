@@ -100,5 +100,6 @@ def tag_clear_cases(question: Question, answers: AnswerQuerySet, version: int) -
         tag=F("suggestion"),
         threshold=question.threshold,
         automatic_at=timezone.now(),
+        tagged_on=timezone.localdate(),
         version=version,
     )
