@@ -1,10 +1,53 @@
 """The `certo` command."""
 
 import os
+import sys
+from importlib import metadata
 
-from django.core.management import execute_from_command_line
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+# These use no database, so they start without Django's apps and make no data folder.
+STANDALONE = ("calibrate", "decide", "evaluate")
+# Commands of Django's and its libraries', which expect someone else to have made the tables.
+NEED_TABLES = ("axes_reset", "changepassword", "clearsessions", "createsuperuser", "dumpdata", "shell")
 
 
 def main() -> None:
+    argv = ["certo", *sys.argv[1:]]
+    name = argv[1] if len(argv) > 1 else "--help"
+    if name in STANDALONE:
+        load_command_class("tagging", name).run_from_argv(argv)
+        return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "certo_site.settings")
-    execute_from_command_line()
+    if name in ("--version", "version"):
+        print(f"Certo {metadata.version('certo')}")
+    elif name in ("--help", "-h") or argv[1:] == ["help"]:
+        print(overview())
+    else:
+        if name in NEED_TABLES:
+            make_tables()
+        execute_from_command_line(argv)
+
+
+def overview() -> str:
+    django.setup()
+    ours = {name: app for name, app in sorted(get_commands().items()) if app in ("review", "tagging")}
+    lines = [
+        f"  {name:<16}{load_command_class(app, name).help.split('. ')[0].rstrip('.')}"
+        for name, app in ours.items()
+    ]
+    return "\n".join(
+        [
+            "usage: certo COMMAND [options]\n",
+            *lines,
+            "\n`certo COMMAND --help` describes one. Django's commands, such as changepassword, work too.",
+        ]
+    )
+
+
+def make_tables() -> None:
+    from tagging.management.base import migrate
+
+    django.setup()
+    migrate()

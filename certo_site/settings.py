@@ -1,24 +1,29 @@
 """Every setting comes from a CERTO_ variable; docs/settings.md lists them."""
 
+from datetime import timedelta
+from importlib import import_module
 from pathlib import Path
 
-import environ
-import platformdirs
-
-from certo_site.secret import stored_secret
-
-env = environ.Env()
+from certo_site import environment
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 # The wheel carries templates and static files inside this package; a checkout has them beside it.
 ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 
-DATA_DIR = Path(env.str("CERTO_DATA_DIR", "") or platformdirs.user_data_dir("certo")).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-SECRET_KEY = env.str("CERTO_SECRET_KEY", "") or stored_secret(DATA_DIR / "secret-key")
+DATA_DIR = environment.data_dir()
+SECRET_KEY = environment.secret("CERTO_SECRET_KEY") or environment.stored_secret(DATA_DIR / "secret-key")
+METRICS_TOKEN = environment.secret("CERTO_METRICS_TOKEN")
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+
+PUBLIC_URL = environment.public_url()
+BEHIND_HTTPS = PUBLIC_URL.startswith("https:")
+# HostMiddleware does the checking.
+ALLOWED_HOSTS = ["*"]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if BEHIND_HTTPS else 0
+# Extending HSTS to subdomains, and preloading it, would bind sites that are not Certo's.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 INSTALLED_APPS = [
     "review",
@@ -30,13 +35,16 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_filters",
     "django_htmx",
     "template_partials",
 ]
 
 MIDDLEWARE = [
+    "certo_site.middleware.HostMiddleware",
     "django.middleware.security.SecurityMiddleware",
+    "certo_site.middleware.CompressTextMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -47,6 +55,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "certo_site.urls"
@@ -81,13 +90,14 @@ SQLITE = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
     },
 }
-DATABASE = env.db_url("CERTO_DATABASE_URL") if env.str("CERTO_DATABASE_URL", "") else SQLITE
-DATABASES = {"default": {**DATABASE, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {
+    "default": {**(environment.postgres() or SQLITE), "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES = {
-    "default": {"BACKEND": "tagging.storage.local.AtomicFileStorage"},
+    "default": environment.s3_storage() or {"BACKEND": "tagging.storage.local.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 
@@ -111,18 +121,39 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
 
-USE_I18N = False
-TIME_ZONE = env.str("CERTO_TIME_ZONE", "UTC")
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+OIDC = environment.oidc()
 
-CELERY_BROKER_URL = env.str("CERTO_REDIS_URL", "")
+# Counted for each name from each address, so that a stranger's guesses lock nobody else out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=5)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = True
+AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "accounts/locked.html"
+
+USE_I18N = False
+TIME_ZONE = environment.time_zone()
+
+CELERY_BROKER_URL = environment.redis_url()
+if CELERY_BROKER_URL:
+    # This binds Certo's tasks to the broker, in every process that can send one.
+    import_module("certo_site.celery")
 # Inference runtimes can hang after a fork, and one encoder already fills the cores it is given.
 CELERY_WORKER_POOL = "solo"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_TASK_IGNORE_RESULT = True
+# A worker waits for Redis for as long as it takes; a page that only wants to wake one does not wait.
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # A message only wakes a worker, so this tick is what recovers from lost messages and lapsed claims.
 CELERY_BEAT_SCHEDULE = {"work": {"task": "tagging.tasks.work", "schedule": 5, "options": {"expires": 30}}}
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "schedule")
+# The age of that file is the scheduler's health check.
+CELERY_BEAT_SYNC_EVERY = 1
 
 LOGGING = {
     "version": 1,

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 logger = logging.getLogger(__name__)
 
-RESTART_SECONDS = 5
+RESTART_SECONDS = 2
 STOP_SECONDS = 5
 
 

@@ -13,9 +13,9 @@ logger = logging.getLogger(__name__)
 @shared_task(expires=60)
 def work() -> None:
     # Imported here because the work package calls wake(), and so that web processes never load it.
-    from tagging.work.batch import run_batch
+    from tagging.work.shift import current_shift
 
-    if run_batch():
+    if current_shift().work():
         wake()
 
 

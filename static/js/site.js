@@ -17,7 +17,7 @@ export function requestHeaders() {
 
 document.addEventListener("htmx:sendError", () => toast("No connection. Try again when you are back online."));
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) =>
-  toast(xhr.status === 401 ? xhr.responseText : "That did not work. Reload the page and try again."),
+  toast([401, 503].includes(xhr.status) ? xhr.responseText : "That did not work. Reload the page and try again."),
 );
 
 document.addEventListener("submit", (event) => {

@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from tagging.engine.errors import CertoError
@@ -16,6 +15,10 @@ class CertoCommand(BaseCommand):
 
     needs_database = True
     requires_system_checks = ()
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
@@ -31,6 +34,9 @@ class CertoCommand(BaseCommand):
 
 
 def migrate() -> None:
+    # Imported here, since it brings in all of the ORM, which some commands never need.
+    from django.db.migrations.executor import MigrationExecutor
+
     with FileLock(settings.DATA_DIR / "migrate.lock"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):

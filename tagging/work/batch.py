@@ -1,5 +1,6 @@
 """One bounded batch of work. The Celery task, `certo process` and the embedded worker all call it."""
 
+from collections.abc import Callable
 from functools import cache
 
 from threadpoolctl import threadpool_limits
@@ -12,10 +13,11 @@ from tagging.work.refit import fittable, refit_next
 from tagging.work.suggest import suggest, unscored
 
 
-def run_batch() -> int:
+def run_batch(count_photos: Callable[[int], None] = lambda photos: None) -> int:
     """Returns how many things were done. Safe to run twice, at once, or to kill at any point."""
     encoder = current_encoder()
-    return embed_pending(encoder) + refit_next(encoder) + suggest() + remove_leftovers()
+    count_photos(embedded := embed_pending(encoder))
+    return embedded + refit_next(encoder) + suggest() + remove_leftovers()
 
 
 def work_remains() -> bool:

@@ -12,6 +12,7 @@ from tagging.engine.errors import CertoError
 from tagging.engine.pipeline import Embedded, Job, embed_photos
 from tagging.locking import changing
 from tagging.models import Answer, Embedding, Photo, Priority, Project, Question, Status
+from tagging.outages import OUTAGES
 from tagging.questions import uncalibrate
 from tagging.work.claims import claim_photos, put_back, still_claimed
 
@@ -32,6 +33,7 @@ def embed_pending(encoder: Encoder) -> int:
     ]
     embedded: dict[Photo, Embedded] = {}
     failures: dict[Photo, str] = {}
+    unreached: dict[Photo, OSError] = {}
     try:
         for photo, result in zip(photos, embed_photos(encoder, jobs), strict=True):
             if isinstance(result, Embedded):
@@ -42,9 +44,13 @@ def embed_pending(encoder: Encoder) -> int:
             elif isinstance(result, MISSING):
                 failures[photo] = "Its file is missing, or Certo may not read it."
             else:
-                raise result
-        _record(photos, embedded, failures, encoder.id)
-    except (OSError, KeyboardInterrupt):
+                unreached[photo] = result
+        # The others are recorded first, or one file on a bad sector would hold its whole batch up for good.
+        if reached := [photo for photo in photos if photo not in unreached]:
+            _record(reached, embedded, failures, encoder.id)
+        for error in unreached.values():
+            raise error
+    except (*OUTAGES, KeyboardInterrupt):
         put_back(photos)
         raise
     finally:

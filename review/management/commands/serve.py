@@ -9,19 +9,28 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from review.accounts.first_admin import setup_path
+from review.addresses import addresses_of
 from tagging.engine.decoding import MAX_BYTES
 from tagging.engine.errors import CertoError
 from tagging.management.base import CertoCommand
 from tagging.supervisor import embedded_worker
 
 THREADS = 8
+# A browser keeps six open, so waitress's own limit of 100 would stall the seventeenth reviewer.
+CONNECTIONS = 500
+# Waitress drops these headers unless told to trust them, and takes the address that the last proxy added.
+BEHIND_PROXY = {
+    "url_scheme": "https",
+    "trusted_proxy": "*",
+    "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+}
 
 
 class Command(CertoCommand):
     help = "Serve the web app and, unless CERTO_REDIS_URL is set, run its worker."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets in phones on the same network.")
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
@@ -31,19 +40,24 @@ class Command(CertoCommand):
                 host=host,
                 port=port,
                 threads=THREADS,
+                connection_limit=CONNECTIONS,
+                asyncore_use_poll=True,
                 max_request_body_size=2 * MAX_BYTES,
+                **(BEHIND_PROXY if settings.BEHIND_HTTPS else {}),
             )
-        except (OSError, ValueError) as error:
+        except (OSError, OverflowError, ValueError) as error:
             raise CertoError(
                 f"Cannot listen on {host}:{port} ({error}); try another --host or --port."
             ) from error
-        self.announce(f"http://{host}:{port}")
+        self.announce(*addresses_of(host, port))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         with nullcontext() if settings.CELERY_BROKER_URL else embedded_worker():
             server.run()
 
-    def announce(self, address: str) -> None:
+    def announce(self, address: str, *others: str) -> None:
         self.stdout.write(f"Certo is at {address}/ and keeps its data in {settings.DATA_DIR}")
+        if others:
+            self.stdout.write(f"It also answers at {' and '.join(others)}")
         if path := setup_path():
             self.stdout.write(f"Create the admin account with this one-time link:\n\n    {address}{path}\n")
         self.stdout.flush()

@@ -1,11 +1,9 @@
-import logging
 import os
 import signal
 import time
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from django.db import DatabaseError, close_old_connections
 from django.db.models import Count, Q
 from tqdm import tqdm
 
@@ -13,11 +11,9 @@ from tagging.management.base import CertoCommand
 from tagging.models import Photo, Project, Source
 from tagging.thresholds.plan import Setting, plan_for
 from tagging.work.batch import current_encoder, run_batch, work_remains
-
-logger = logging.getLogger(__name__)
+from tagging.work.shift import current_shift
 
 IDLE_SECONDS = 0.2
-FAULT_SECONDS = 5
 FAILURES_LISTED = 50
 
 
@@ -32,10 +28,10 @@ class Command(CertoCommand):
     def handle(self, *args: Any, watch: bool, parent: int | None, **options: Any) -> None:
         # As on Ctrl-C, claimed photos are put back for the next worker.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        current_encoder()
         if watch:
             keep_working(parent)
             return
+        current_encoder()
         work_until_done()
         for project in Project.objects.all():
             self.report(project)
@@ -71,11 +67,7 @@ def work_until_done() -> None:
 
 
 def keep_working(parent: int | None) -> None:
+    shift = current_shift()
     while parent in (None, os.getppid()):
-        try:
-            if not run_batch():
-                time.sleep(IDLE_SECONDS)
-        except (DatabaseError, OSError) as error:
-            logger.warning("Work has stopped for now, and will be tried again: %s", error)
-            time.sleep(FAULT_SECONDS)
-            close_old_connections()
+        if not shift.work():
+            time.sleep(IDLE_SECONDS)

@@ -1,0 +1,117 @@
+"""Reading the CERTO_ variables. A wrong one stops any process with a sentence that names it."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any, NoReturn
+from urllib.parse import SplitResult, urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import environ
+import platformdirs
+from filelock import FileLock
+
+MIN_SECRET = 32
+
+
+def text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def data_dir() -> Path:
+    folder = Path(text("CERTO_DATA_DIR") or platformdirs.user_data_dir("certo")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        _refuse("CERTO_DATA_DIR", f"a folder that Certo can write to, and {folder} is not ({error.strerror})")
+    return folder
+
+
+def secret(name: str) -> str:
+    if 0 < len(text(name)) < MIN_SECRET:
+        _refuse(name, f"at least {MIN_SECRET} random characters, as `openssl rand -hex 32` prints")
+    return text(name)
+
+
+def stored_secret(path: Path) -> str:
+    """The key that signs sessions and links, made once for each install."""
+    try:
+        with FileLock(path.with_suffix(".lock")):
+            path.touch(mode=0o600)
+            if not path.read_text():
+                path.write_text(secrets.token_urlsafe(50))
+            return path.read_text()
+    except OSError as error:
+        _refuse("CERTO_DATA_DIR", f"a folder that Certo can write to ({error})")
+
+
+def public_url() -> str:
+    """As a browser writes an origin: in lower case, with no usual port and no slash."""
+    example = "https://certo.example.com, with no path"
+    if not (url := _url("CERTO_PUBLIC_URL", ("https", "http"), example)):
+        return ""
+    if url.path.strip("/") or url.query or url.username or not url.netloc.isascii() or not url.hostname:
+        _refuse("CERTO_PUBLIC_URL", f"like {example}")
+    return f"{url.scheme}://{url.netloc.lower()}".removesuffix(":443" if url.scheme == "https" else ":80")
+
+
+def postgres() -> dict[str, Any] | None:
+    if not _url("CERTO_DATABASE_URL", ("postgresql", "postgres"), "postgresql://user:password@host/name"):
+        return None
+    database = environ.Env.db_url_config(text("CERTO_DATABASE_URL"))
+    if not database["NAME"]:
+        _refuse("CERTO_DATABASE_URL", "like postgresql://user:password@host/name, and has no name")
+    # Left to itself, the driver waits for minutes on a server that has vanished.
+    patience = {"connect_timeout": 5, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
+    return {**database, "OPTIONS": {**patience, **database.get("OPTIONS", {})}}
+
+
+def redis_url() -> str:
+    return (
+        text("CERTO_REDIS_URL") if _url("CERTO_REDIS_URL", ("redis", "rediss"), "redis://host:6379/0") else ""
+    )
+
+
+def s3_storage() -> dict[str, Any] | None:
+    if not (url := _url("CERTO_S3_URL", ("s3",), "s3://bucket or s3://bucket/folder")):
+        return None
+    options = {"bucket_name": url.netloc, "location": url.path.strip("/")}
+    return {"BACKEND": "tagging.storage.s3.BucketStorage", "OPTIONS": options}
+
+
+def oidc() -> dict[str, str] | None:
+    names = {part: f"CERTO_OIDC_{part.upper()}" for part in ("issuer", "client_id", "client_secret")}
+    if not any(map(text, names.values())):
+        return None
+    for name in names.values():
+        if not text(name):
+            _refuse(name, "set too, for single sign-on")
+    example = "https://login.example.com"
+    issuer = _url("CERTO_OIDC_ISSUER", ("https", "http"), example)
+    if issuer and issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1"):
+        _refuse("CERTO_OIDC_ISSUER", f"like {example}")
+    return {part: text(name) for part, name in names.items()}
+
+
+def time_zone() -> str:
+    try:
+        return ZoneInfo(text("CERTO_TIME_ZONE") or "UTC").key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        _refuse("CERTO_TIME_ZONE", "like Europe/Berlin")
+
+
+def _url(name: str, schemes: tuple[str, ...], example: str) -> SplitResult | None:
+    if not text(name):
+        return None
+    try:
+        url = urlsplit(text(name))
+        if url.scheme in schemes and url.port != 0 and "://" in text(name) and not url.fragment:
+            return url
+    except ValueError:
+        pass
+    # The value is not repeated, since it may hold a password.
+    _refuse(name, f"like {example}")
+
+
+def _refuse(name: str, wanted: str) -> NoReturn:
+    raise SystemExit(f"{name} must be {wanted}.")
