@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import Count, F, Q
 from django.utils import timezone
 
 from tagging.engine.errors import CertoError
@@ -24,6 +24,10 @@ class QuestionQuerySet(models.QuerySet["Question"]):
     def stale(self) -> "QuestionQuerySet":
         """Those whose latest calibration run has not seen everything that people taught."""
         return self.filter(Q(run=None) | Q(run__revision__lt=F("revision")))
+
+    def answerable(self) -> "QuestionQuerySet":
+        """Those with tags enough to choose between."""
+        return self.alias(live=Count("tags", filter=Q(tags__retired=False))).filter(live__gte=2)
 
     def ask_for_refit(self) -> None:
         self.update(revision=F("revision") + 1)

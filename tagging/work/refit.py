@@ -4,7 +4,6 @@ import time
 from dataclasses import asdict
 from datetime import timedelta
 
-from django.db.models import Count, Q
 from django.utils import timezone
 
 from tagging import runs
@@ -28,9 +27,7 @@ HISTORY_PATIENCE = 10
 
 
 def fittable() -> QuestionQuerySet:
-    return (
-        Question.objects.stale().alias(live=Count("tags", filter=Q(tags__retired=False))).filter(live__gte=2)
-    )
+    return Question.objects.stale().answerable()
 
 
 def refit_next(encoder: Encoder) -> int:

@@ -1,0 +1,40 @@
+"""Where each of a project's questions stands, and which step of getting started comes next."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from tagging.models import Project, Question, Source
+from tagging.thresholds.drift import Drift, drift_of
+
+
+@dataclass(frozen=True)
+class Standing:
+    question: Question
+    human: int
+    automatic: int
+    open: int
+    drift: Drift | None
+
+
+def standings(project: Project) -> list[Standing]:
+    return [_standing(question) for question in project.questions.select_related("run")]
+
+
+def steps_done(project: Project, questions: list[Standing]) -> dict[str, bool]:
+    return {
+        "question": bool(questions),
+        "history": any(standing.human for standing in questions),
+        "suggestions": any(
+            standing.automatic or standing.question.answers.queued().exists() for standing in questions
+        ),
+        "people": project.members.exists(),
+    }
+
+
+def _standing(question: Question) -> Standing:
+    counts = dict(question.answers.values_list("source").annotate(Count("pk")))
+    human, automatic, still_open = (
+        counts.get(source, 0) for source in (Source.HUMAN, Source.AUTO, Source.OPEN)
+    )
+    return Standing(question, human, automatic, still_open, drift_of(question))
