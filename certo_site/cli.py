@@ -32,18 +32,13 @@ def main() -> None:
 
 def overview() -> str:
     django.setup()
-    ours = {name: app for name, app in sorted(get_commands().items()) if app in ("review", "tagging")}
-    lines = [
-        f"  {name:<16}{load_command_class(app, name).help.split('. ')[0].rstrip('.')}"
-        for name, app in ours.items()
-    ]
-    return "\n".join(
-        [
-            "usage: certo COMMAND [options]\n",
-            *lines,
-            "\n`certo COMMAND --help` describes one. Django's commands, such as changepassword, work too.",
-        ]
-    )
+    lines = ["usage: certo COMMAND [options]\n"]
+    for name, app in sorted(get_commands().items()):
+        if app in ("review", "tagging"):
+            first_sentence = load_command_class(app, name).help.split(". ")[0]
+            lines.append(f"  {name:<16}{first_sentence.rstrip('.')}")
+    lines.append("\n`certo COMMAND --help` describes one. Django's own, such as changepassword, work too.")
+    return "\n".join(lines)
 
 
 def make_tables() -> None:

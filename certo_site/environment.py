@@ -2,8 +2,9 @@
 
 import os
 import secrets
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 from urllib.parse import SplitResult, urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -23,13 +24,13 @@ def data_dir() -> Path:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        _refuse("CERTO_DATA_DIR", f"a folder that Certo can write to, and {folder} is not ({error.strerror})")
+        raise _wrong("CERTO_DATA_DIR", f"a folder that Certo can write to ({error})") from None
     return folder
 
 
 def secret(name: str) -> str:
     if 0 < len(text(name)) < MIN_SECRET:
-        _refuse(name, f"at least {MIN_SECRET} random characters, as `openssl rand -hex 32` prints")
+        raise _wrong(name, f"at least {MIN_SECRET} random characters, as `openssl rand -hex 32` prints")
     return text(name)
 
 
@@ -42,7 +43,7 @@ def stored_secret(path: Path) -> str:
                 path.write_text(secrets.token_urlsafe(50))
             return path.read_text()
     except OSError as error:
-        _refuse("CERTO_DATA_DIR", f"a folder that Certo can write to ({error})")
+        raise _wrong("CERTO_DATA_DIR", f"a folder that Certo can write to ({error})") from None
 
 
 def public_url() -> str:
@@ -51,7 +52,7 @@ def public_url() -> str:
     if not (url := _url("CERTO_PUBLIC_URL", ("https", "http"), example)):
         return ""
     if url.path.strip("/") or url.query or url.username or not url.netloc.isascii() or not url.hostname:
-        _refuse("CERTO_PUBLIC_URL", f"like {example}")
+        raise _wrong("CERTO_PUBLIC_URL", f"like {example}")
     return f"{url.scheme}://{url.netloc.lower()}".removesuffix(":443" if url.scheme == "https" else ":80")
 
 
@@ -60,7 +61,7 @@ def postgres() -> dict[str, Any] | None:
         return None
     database = environ.Env.db_url_config(text("CERTO_DATABASE_URL"))
     if not database["NAME"]:
-        _refuse("CERTO_DATABASE_URL", "like postgresql://user:password@host/name, and has no name")
+        raise _wrong("CERTO_DATABASE_URL", "like postgresql://user:password@host/name, and has no name")
     # Left to itself, the driver waits for minutes on a server that has vanished.
     patience = {"connect_timeout": 5, "keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
     return {**database, "OPTIONS": {**patience, **database.get("OPTIONS", {})}}
@@ -85,11 +86,11 @@ def oidc() -> dict[str, str] | None:
         return None
     for name in names.values():
         if not text(name):
-            _refuse(name, "set too, for single sign-on")
+            raise _wrong(name, "set too, for single sign-on")
     example = "https://login.example.com"
     issuer = _url("CERTO_OIDC_ISSUER", ("https", "http"), example)
     if issuer and issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1"):
-        _refuse("CERTO_OIDC_ISSUER", f"like {example}")
+        raise _wrong("CERTO_OIDC_ISSUER", f"like {example}")
     return {part: text(name) for part, name in names.items()}
 
 
@@ -97,21 +98,20 @@ def time_zone() -> str:
     try:
         return ZoneInfo(text("CERTO_TIME_ZONE") or "UTC").key
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        _refuse("CERTO_TIME_ZONE", "like Europe/Berlin")
+        raise _wrong("CERTO_TIME_ZONE", "like Europe/Berlin") from None
 
 
 def _url(name: str, schemes: tuple[str, ...], example: str) -> SplitResult | None:
     if not text(name):
         return None
-    try:
+    with suppress(ValueError):
         url = urlsplit(text(name))
-        if url.scheme in schemes and url.port != 0 and "://" in text(name) and not url.fragment:
+        # Reading the port is what checks it.
+        if text(name).lower().startswith(tuple(f"{scheme}://" for scheme in schemes)) and url.port != 0:
             return url
-    except ValueError:
-        pass
     # The value is not repeated, since it may hold a password.
-    _refuse(name, f"like {example}")
+    raise _wrong(name, f"like {example}")
 
 
-def _refuse(name: str, wanted: str) -> NoReturn:
-    raise SystemExit(f"{name} must be {wanted}.")
+def _wrong(name: str, wanted: str) -> SystemExit:
+    return SystemExit(f"{name} must be {wanted}.")

@@ -25,9 +25,7 @@ class HostMiddleware(MiddlewareMixin):
         host, _ = split_domain_port(request.get_host())
         public = urlsplit(settings.PUBLIC_URL)
         if host != public.hostname and not _is_local(host):
-            advice = (
-                "Certo does not know itself by this name. Set CERTO_PUBLIC_URL to the address people use."
-            )
+            advice = "Certo does not answer to this name. Set CERTO_PUBLIC_URL to the address people use."
             return HttpResponseBadRequest(advice, content_type="text/plain")
         if settings.BEHIND_HTTPS:
             # Some proxies pass on the name by which they reach Certo, and links must not be built from it.

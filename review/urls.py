@@ -5,5 +5,6 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("review.accounts.urls")),
     path("", include("review.projects.urls")),
+    path("", include("review.status.urls")),
     path("p/<slug:slug>/photos/", include("review.media")),
 ]

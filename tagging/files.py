@@ -10,6 +10,9 @@ from tagging.models import Photo
 
 Rendition = Literal["preview", "thumbnail"]
 
+# These are about one file. Any other OSError is the storage's, and says nothing about the file.
+MISSING = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
+
 
 def project_folder(project_id: int) -> str:
     return f"projects/{project_id}"

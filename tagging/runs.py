@@ -16,6 +16,7 @@ from tagging.engine.method import HeldOut
 from tagging.models import CalibrationRun, Question
 
 CALIBRATION, HELD_OUT, PHOTO_IDS = "calibration.certo", "held-out.npz", "photo-ids.npy"
+FILES = (CALIBRATION, HELD_OUT, PHOTO_IDS)
 KEEP_LATEST = 3
 KEEP_DAYS = 7
 
@@ -31,7 +32,7 @@ def save_files(question: Question, calibration: Calibration, held_out: HeldOut, 
 
 
 def delete_files(folder: str) -> None:
-    for name in (CALIBRATION, HELD_OUT, PHOTO_IDS):
+    for name in FILES:
         default_storage.delete(f"{folder}/{name}")
 
 

@@ -1,1 +1,1 @@
-"""How the install is doing: for an admin, for a load balancer and for Prometheus, and when it cannot answer."""
+"""How the install is doing: for an admin, a load balancer and Prometheus, and when it cannot answer."""

@@ -31,6 +31,14 @@ class Worker(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def state(self) -> str:
+        if self.problem:
+            return f"{self.problem} It will try again by itself."
+        if not self.has_encoder:
+            return "Fetching the encoder, which takes a few minutes the first time"
+        return f"Embedding {self.rate:,.0f} photos a minute" if self.rate else "Ready"
+
 
 class Leftover(models.Model):
     """The files of a deleted photo or project, until they are removed. A crash so leaves none for good."""

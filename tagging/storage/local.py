@@ -3,16 +3,17 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
 
 class AtomicFileStorage(FileSystemStorage):
-    """Writes beside the target and renames, so that a crash or a full disk leaves no half a file."""
-
     def get_available_name(self, name: str, max_length: int | None = None) -> str:
         # Names follow from content, so a name that is taken is written over with the same bytes.
         return name
@@ -30,13 +31,20 @@ class AtomicFileStorage(FileSystemStorage):
     def _save(self, name: str, content: File) -> str:
         target = Path(self.path(name))
         target.parent.mkdir(parents=True, exist_ok=True)
-        handle, partial = tempfile.mkstemp(dir=target.parent, suffix=".partial")
-        try:
-            with os.fdopen(handle, "wb") as file:
-                file.writelines(content.chunks())
-                file.flush()
-                os.fsync(handle)
-            Path(partial).replace(target)
-        finally:
-            Path(partial).unlink(missing_ok=True)
+        with keep_whole(target) as file:
+            file.writelines(content.chunks())
         return name
+
+
+@contextmanager
+def keep_whole(target: Path) -> Iterator[BinaryIO]:
+    """Writes beside the target and renames, so that a crash or a full disk leaves no half a file."""
+    handle, partial = tempfile.mkstemp(dir=target.parent, suffix=".partial")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(handle)
+        Path(partial).replace(target)
+    finally:
+        Path(partial).unlink(missing_ok=True)

@@ -18,9 +18,6 @@ from tagging.work.claims import claim_photos, put_back, still_claimed
 
 logger = logging.getLogger(__name__)
 
-# These are about one file. Any other OSError is the storage's, and says nothing about the photo.
-MISSING = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
-
 
 def embed_pending(encoder: Encoder) -> int:
     photos = claim_photos(encoder.id)
@@ -41,7 +38,7 @@ def embed_pending(encoder: Encoder) -> int:
                 embedded[photo] = result
             elif isinstance(result, CertoError):
                 failures[photo] = str(result)
-            elif isinstance(result, MISSING):
+            elif isinstance(result, files.MISSING):
                 failures[photo] = "Its file is missing, or Certo may not read it."
             else:
                 unreached[photo] = result

@@ -1,0 +1,89 @@
+"""Filling an empty install from a backup. All of the backup is checked before anything is changed."""
+
+import re
+import zlib
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from django.db import DataError, IntegrityError, connection, transaction
+from tqdm import tqdm
+
+from tagging import files
+from tagging.backups import tables
+from tagging.backups.manifest import FILES, FORMAT, MANIFEST, Manifest, migrations_of, table_member
+from tagging.engine.errors import CertoError
+from tagging.models import CalibrationRun, Leftover
+from tagging.storage.inventory import forget_files, in_parallel, run_files
+
+STORED_NAME = re.compile(r"projects/\d+(/\w[\w.-]*)+")
+# A damaged header can claim an unknown compression or a password, which zipfile reports as RuntimeError.
+DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
+
+
+def restore_backup(path: Path) -> Manifest:
+    _require_empty()
+    try:
+        manifest, names = _verify(path)
+    except DAMAGE as error:
+        raise CertoError(
+            f"{path} is damaged or is not a backup of Certo, so nothing was restored."
+        ) from error
+    # They name projects by id, and the ids are about to be other projects'.
+    Leftover.objects.all().delete()
+    with ZipFile(path) as archive:
+        # Files go first: if this stops half way the install is still empty, and can be restored again.
+        saving = in_parallel(lambda name: files.save_stored(name, archive.read(FILES + name)), names)
+        for _ in tqdm(saving, "Files", len(names), unit=" files", delay=1):
+            pass
+        try:
+            _load_tables(archive, manifest, set(names))
+        except (DataError, IntegrityError) as error:
+            reason = str(error).splitlines()[0]
+            raise CertoError(f"The database refused a row, so none was restored: {reason}") from error
+    return manifest
+
+
+def _require_empty() -> None:
+    for model in tables.kept_models().values():
+        if model._base_manager.exists():
+            raise CertoError(
+                f"This install already has {model._meta.verbose_name_plural}; restore into a new "
+                "CERTO_DATA_DIR or an empty database."
+            )
+
+
+def _verify(path: Path) -> tuple[Manifest, list[str]]:
+    """The manifest, and the names of the stored files."""
+    with ZipFile(path) as archive:
+        manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+        if manifest.format != FORMAT or manifest.migrations != migrations_of(manifest.rows):
+            raise CertoError(
+                f"This backup has the tables of Certo {manifest.certo}; restore it with the release that "
+                "made it, and upgrade afterwards."
+            )
+        members = archive.namelist()
+        names = [member.removeprefix(FILES) for member in members if member.startswith(FILES)]
+        complete = len(names) == manifest.files and set(map(table_member, tables.kept_models())) <= {*members}
+        if not complete or not all(map(STORED_NAME.fullmatch, names)):
+            raise BadZipFile
+        for member in tqdm(members, "Checking", unit=" files", delay=1):
+            with archive.open(member) as file:
+                while file.read(1 << 20):
+                    pass
+    return manifest, names
+
+
+@transaction.atomic
+def _load_tables(archive: ZipFile, manifest: Manifest, names: set[str]) -> None:
+    _require_empty()
+    for label, model in tables.kept_models().items():
+        with archive.open(table_member(label)) as lines:
+            count = tables.load(model, tqdm(lines, label, manifest.rows[label] + 1, unit=" rows", delay=1))
+        if count != manifest.rows[label]:
+            raise CertoError(f"The backup's {label} table is incomplete, so no row was restored.")
+    for run in CalibrationRun.objects.exclude(folder=""):
+        if not names.issuperset(run_files(run)):
+            forget_files(run)
+    with connection.cursor() as cursor:
+        # With no statistics, the first queries would be planned as if for empty tables.
+        cursor.execute("ANALYZE")
