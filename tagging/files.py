@@ -6,6 +6,7 @@ from typing import BinaryIO, Literal, cast
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 
+from tagging import s3
 from tagging.models import Photo
 
 Rendition = Literal["preview", "thumbnail"]
@@ -35,6 +36,9 @@ def save_stored(name: str, content: bytes) -> None:
 
 
 def open_original(photo: Photo) -> BinaryIO:
+    """One that was imported in place is only ever opened for reading."""
+    if s3.is_url(photo.location):
+        return s3.open_object(photo.location)
     return Path(photo.location).open("rb") if photo.location else open_stored(original_name(photo))
 
 
