@@ -3,6 +3,7 @@
 import os
 import secrets
 from contextlib import suppress
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
@@ -92,6 +93,13 @@ def oidc() -> dict[str, str] | None:
     if issuer and issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1"):
         raise _wrong("CERTO_OIDC_ISSUER", f"like {example}")
     return {part: text(name) for part, name in names.items()}
+
+
+def networks(name: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(network) for network in text(name).replace(",", " ").split()]
+    except ValueError:
+        _refuse(name, "a list of addresses or networks, like 10.0.0.0/8,127.0.0.1")
 
 
 def time_zone() -> str:

@@ -13,6 +13,7 @@ ASSETS_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DI
 DATA_DIR = environment.data_dir()
 SECRET_KEY = environment.secret("CERTO_SECRET_KEY") or environment.stored_secret(DATA_DIR / "secret-key")
 METRICS_TOKEN = environment.secret("CERTO_METRICS_TOKEN")
+WEBHOOK_NETWORKS = environment.networks("CERTO_WEBHOOK_NETWORKS")
 DEBUG = False
 
 PUBLIC_URL = environment.public_url()
@@ -38,6 +39,7 @@ INSTALLED_APPS = [
     "axes",
     "django_filters",
     "django_htmx",
+    "ninja",
     "template_partials",
 ]
 

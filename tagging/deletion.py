@@ -54,8 +54,12 @@ def remove_leftovers() -> int:
 def _delete_rows(rows: Any) -> None:
     """Cascade in SQL. Django's own delete() first loads every row, which takes minutes in a large project."""
     for link in rows.model._meta.get_fields(include_hidden=True):
-        if isinstance(link, models.ManyToOneRel) and link.on_delete is models.CASCADE:
-            _delete_rows(link.field.model._base_manager.filter(**{f"{link.field.name}__in": rows}))
+        if isinstance(link, models.ManyToOneRel):
+            linked = link.field.model._base_manager.filter(**{f"{link.field.name}__in": rows})
+            if link.on_delete is models.CASCADE:
+                _delete_rows(linked)
+            elif link.on_delete is models.SET_NULL:
+                linked.update(**{link.field.name: None})
     rows._raw_delete(rows.db)
 
 

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 from tagging.deletion import remove_leftovers
 from tagging.engine.encoder import Encoder, load_encoder
 from tagging.models import Photo, Question
+from tagging.webhooks.delivery import deliveries_remain, start_deliveries
 from tagging.work.embed import adopt_encoder, embed_pending
 from tagging.work.refit import fittable, refit_next
 from tagging.work.suggest import suggest, unscored
@@ -17,7 +18,9 @@ def run_batch(count_photos: Callable[[int], None] = lambda photos: None) -> int:
     """Returns how many things were done. Safe to run twice, at once, or to kill at any point."""
     encoder = current_encoder()
     count_photos(embedded := embed_pending(encoder))
-    return embedded + refit_next(encoder) + suggest() + remove_leftovers()
+    done = embedded + refit_next(encoder) + suggest() + remove_leftovers()
+    start_deliveries()
+    return done
 
 
 def work_remains() -> bool:
@@ -26,6 +29,7 @@ def work_remains() -> bool:
         Photo.objects.pending().exists()
         or fittable().exists()
         or any(unscored(question).exists() for question in Question.objects.select_related("run"))
+        or deliveries_remain()
     )
 
 

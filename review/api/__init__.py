@@ -1,0 +1,1 @@
+"""The API under /api/v1/, and the settings page for its tokens and webhooks."""

@@ -1,0 +1,3 @@
+from review.models.token import Token
+
+__all__ = ["Token"]
