@@ -11,7 +11,7 @@ from tagging.work import batch
 from tests import factories
 from tests.standin import StandInEncoder
 
-pytest_plugins = ["tests.browser", "tests.install", "tests.servers"]
+pytest_plugins = ["tests.browser", "tests.web", "tests.install", "tests.servers"]
 
 hypothesis.settings.register_profile("certo", derandomize=True, deadline=None, database=None, max_examples=40)
 hypothesis.settings.load_profile("certo")
