@@ -7,5 +7,11 @@ urlpatterns = [
     path("", include("review.api.urls")),
     path("", include("review.projects.urls")),
     path("", include("review.status.urls")),
+    path("", include("review.demo.urls")),
     path("p/<slug:slug>/photos/", include("review.media")),
+    path("p/<slug:slug>/photos/", include("review.photos.urls")),
+    path("p/<slug:slug>/report/", include("review.report.urls")),
+    path("p/<slug:slug>/review/", include("review.queue.urls")),
+    path("p/<slug:slug>/settings/", include("review.setup.urls")),
+    path("p/<slug:slug>/threshold/", include("review.threshold.urls")),
 ]

@@ -9,7 +9,7 @@ from django.db.models import Q
 
 Step = Literal["day", "week", "month"]
 
-MOST_DAYS = 45
+MOST_DAYS = 31
 MOST_WEEKS = 60
 
 

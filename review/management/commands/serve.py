@@ -10,6 +10,7 @@ from django.core.wsgi import get_wsgi_application
 
 from review.accounts.first_admin import setup_path
 from review.addresses import addresses_of
+from review.demo.install import fill_demo, is_demo, link_path, move_into_demo
 from tagging.engine.decoding import MAX_BYTES
 from tagging.engine.errors import CertoError
 from tagging.management.base import CertoCommand
@@ -32,8 +33,15 @@ class Command(CertoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets in phones on the same network.")
         parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--demo", action="store_true", help="Serve a separate install of drawn pictures.")
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        # Before the database is opened, since the real one may be out of reach and is not the demo's.
+        if options["demo"]:
+            move_into_demo()
+        return super().execute(*args, **options)
+
+    def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         try:
             server = waitress.create_server(
                 get_wsgi_application(),
@@ -49,6 +57,8 @@ class Command(CertoCommand):
             raise CertoError(
                 f"Cannot listen on {host}:{port} ({error}); try another --host or --port."
             ) from error
+        if demo:
+            fill_demo()
         self.announce(*addresses_of(host, port))
         signal.signal(signal.SIGTERM, lambda *_: sys.exit())
         with nullcontext() if settings.CELERY_BROKER_URL else embedded_worker():
@@ -58,6 +68,10 @@ class Command(CertoCommand):
         self.stdout.write(f"Certo is at {address}/ and keeps its data in {settings.DATA_DIR}")
         if others:
             self.stdout.write(f"It also answers at {' and '.join(others)}")
-        if path := setup_path():
+        if is_demo():
+            self.stdout.write(
+                f"Open the demo, whose pictures and history are drawn:\n\n    {address}{link_path()}\n"
+            )
+        elif path := setup_path():
             self.stdout.write(f"Create the admin account with this one-time link:\n\n    {address}{path}\n")
         self.stdout.flush()

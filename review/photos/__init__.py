@@ -1,0 +1,1 @@
+"""Browsing a project's photos, and each photo's answers and history."""
