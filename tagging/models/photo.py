@@ -30,6 +30,8 @@ class Upload(models.Model):
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
     history_until = models.DateTimeField(null=True, help_text="More tagged photos are expected until then.")
+    source = models.TextField(blank=True, help_text="The folder, archive or bucket that a command imported.")
+    waiting = models.BooleanField(default=False, help_text="An admin has yet to preview and apply its tags.")
 
     def __str__(self) -> str:
         return self.name

@@ -47,6 +47,10 @@ class Question(models.Model):
     crop = models.JSONField(null=True, blank=True)
     detail = models.BooleanField(default=False)
 
+    # How imports read folder names and labels; see tagging.imports.vocabulary.
+    folders = models.JSONField(default=dict, blank=True, help_text="Folder name to tag id.")
+    from_import = models.BooleanField(default=False, help_text="An import made it, and others may add tags.")
+
     # What an admin asked for: a margin if one is fixed, and otherwise an accuracy.
     target_accuracy = models.FloatField(default=DEFAULT_TARGET)
     fixed_margin = models.FloatField(null=True, blank=True)
