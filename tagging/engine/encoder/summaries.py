@@ -9,6 +9,8 @@ from torch.nn.functional import normalize
 class Summaries(torch.nn.Module):
     """From uint8 pixels (1, side, side, 3) to the blocks of an embedding (1, blocks, width).
 
+    The second output is the patch tokens behind a9 (1, patches, width), which only detail mode reads.
+
     | Block | Is |
     |---|---|
     | p | The model's own pooled embedding, at unit length |
@@ -24,7 +26,7 @@ class Summaries(torch.nn.Module):
         self.std = 255 * torch.tensor(std)
         self.grid = vision.config.image_size // vision.config.patch_size
 
-    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+    def forward(self, pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         tokens = self.vision.embeddings(((pixels.float() - self.mean) / self.std).permute(0, 3, 1, 2))
         after = [tokens]
         for layer in self.vision.encoder.layers:
@@ -37,6 +39,5 @@ class Summaries(torch.nn.Module):
         columns = late.unflatten(1, (self.grid, self.grid)).mean(1)
         flank = self.grid * 3 // 7
         sides = columns[:, :flank].mean(1) - columns[:, -flank:].mean(1)
-        return torch.stack(
-            [normalize(pooled, dim=-1), middle.mean(1), late.mean(1), late.amax(1), sides], dim=1
-        )
+        blocks = [normalize(pooled, dim=-1), middle.mean(1), late.mean(1), late.amax(1), sides]
+        return torch.stack(blocks, dim=1), late
