@@ -162,12 +162,24 @@ class Answer(models.Model):
             ),
         ]
         indexes = [
-            models.Index(name="answer_queue", fields=["question", "source", "audit", "margin"]),
+            models.Index(
+                name="answer_queue",
+                fields=["question", "source", "margin", "audit", "suggestion", "abstain", "photo"],
+            ),
             models.Index(name="answer_to_score", fields=["question", "source", "scored_revision"]),
             # The report and the photos page read these five without touching the table.
             models.Index(
                 name="answer_audits",
-                fields=["question", "human_tag", "arrived_on", "tag", "suggestion", "automatic_at"],
+                fields=[
+                    "question",
+                    "human_tag",
+                    "audit",
+                    "photo",
+                    "arrived_on",
+                    "tag",
+                    "suggestion",
+                    "automatic_at",
+                ],
                 condition=Q(audit=True),
             ),
             models.Index(name="answer_by_tag", fields=["tag", "source", "audit", "suggestion", "arrived_on"]),

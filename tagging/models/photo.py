@@ -81,6 +81,7 @@ class Photo(models.Model):
         indexes = [
             models.Index(name="photo_pending", fields=["priority", "id"], condition=Q(status="pending")),
             models.Index(name="photo_by_status", fields=["project", "status"]),
+            models.Index(name="photo_newest", fields=["project", "id"]),
             models.Index(name="photo_by_date", fields=["project", "created_at"]),
         ]
 
