@@ -4,6 +4,7 @@ import time
 from dataclasses import asdict
 from datetime import timedelta
 
+import numpy as np
 from django.utils import timezone
 
 from tagging import runs
@@ -14,7 +15,7 @@ from tagging.engine.method.metrics import checks, summarise
 from tagging.engine.method.threshold import choose_margin
 from tagging.engine.question import QuestionSpec
 from tagging.locking import changing
-from tagging.models import CalibrationRun, Photo, Question, Status, Upload
+from tagging.models import CalibrationRun, Photo, Question, SentenceEmbedding, Status, Upload
 from tagging.models.question import QuestionQuerySet
 from tagging.thresholds.apply import adopt
 from tagging.thresholds.audits import reason_to_pause
@@ -93,13 +94,13 @@ def _refit(question: Question, encoder: Encoder) -> None:
         ),
         seconds=time.perf_counter() - started,
     )
-    if _publish(run, spec):
+    if _publish(run, spec, sentences):
         runs.prune(question)
     else:
         runs.delete_files(run.folder)
 
 
-def _publish(run: CalibrationRun, spec: QuestionSpec) -> bool:
+def _publish(run: CalibrationRun, spec: QuestionSpec, sentences: np.ndarray) -> bool:
     """Make it the question's run, unless the question changed meanwhile or a later run came first."""
     with changing(run.question.project_id):
         same_encoder = Question.objects.filter(project__encoder__in=["", run.encoder])
@@ -107,7 +108,20 @@ def _publish(run: CalibrationRun, spec: QuestionSpec) -> bool:
         if question is None or question.spec(list(question.tags.live())) != spec:
             return False
         run.save()
+        _keep_sentences(run, sentences)
         question.run, question.paused = run, question.paused or reason_to_pause(question)
         question.save(update_fields=["run", "paused"])
         adopt(question, plan_for(question, Setting.of(question)))
     return True
+
+
+def _keep_sentences(run: CalibrationRun, sentences: np.ndarray) -> None:
+    SentenceEmbedding.objects.bulk_create(
+        [
+            SentenceEmbedding(tag_id=tag_id, encoder=run.encoder, vector=row.astype("<f2").tobytes())
+            for tag_id, row in zip(run.tag_ids, sentences, strict=True)
+        ],
+        update_conflicts=True,
+        unique_fields=["tag"],
+        update_fields=["encoder", "vector"],
+    )

@@ -1,0 +1,87 @@
+"""Which photos a reviewer gets next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from review.queue.claims import Reviewer
+from review.queue.waiting import Queue, waiting_on
+from tagging.locking import changing
+
+# One photo in this many is an audit, while both kinds wait.
+AUDIT_EVERY = 4
+# Only audits can earn a question its threshold, so until it has one they come sooner.
+EARNING_AUDIT_EVERY = 2
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a reviewer's page asks for."""
+
+    count: int
+    held: Sequence[int] = ()
+    """The photos that it already has."""
+    turn: int = 0
+    """How many photos it has been dealt."""
+
+
+@dataclass(frozen=True)
+class Deal:
+    photo_ids: list[int]
+    lost: list[int]
+    """Held photos that need no answer any more, or that went to someone else when their claim lapsed."""
+
+
+def deal(reviewer: Reviewer, queue: Queue, wanted: Wanted) -> Deal:
+    """Claim the next photos, lowest margin first with audits mixed in, and renew the claims on those held."""
+    with changing(reviewer.project.pk):
+        free = reviewer.may_have() & ~Q(photo__in=wanted.held)
+        audits, every = _audits(queue, free, wanted.count)
+        return claim_with_held(
+            reviewer, _mix(_lowest(queue, free, wanted.count), audits, every, wanted), wanted
+        )
+
+
+def claim_with_held(reviewer: Reviewer, photo_ids: list[int], wanted: Wanted) -> Deal:
+    """The caller holds the project's lock."""
+    kept = still_to_answer(reviewer, wanted.held)
+    reviewer.claim([*kept, *photo_ids])
+    return Deal(photo_ids, [pk for pk in wanted.held if pk not in kept])
+
+
+def still_to_answer(reviewer: Reviewer, photo_ids: Sequence[int]) -> set[int]:
+    answers = waiting_on(reviewer.project, photo_ids).filter(reviewer.may_have())
+    return set(answers.values_list("photo", flat=True))
+
+
+def _lowest(queue: Queue, free: Q, count: int) -> list[int]:
+    # A query for each question reads a few rows of an index, where one for all would sort the backlog.
+    lowest = [
+        row
+        for question in queue.questions
+        for row in queue.queued(question)
+        .filter(free)
+        .order_by("margin")
+        .values_list("margin", "photo")[:count]
+    ]
+    return list(dict.fromkeys(photo_id for _, photo_id in sorted(lowest)))
+
+
+def _audits(queue: Queue, free: Q, count: int) -> tuple[list[int], int]:
+    """The next audits, and how often one is due."""
+    # In the order of their hashes, so that however few get answered, they are a random sample.
+    audits = queue.audits().filter(free).order_by("photo__sha256").values_list("photo", flat=True)
+    rows = count * len(queue.questions)
+    earning = [question for question in queue.questions if question.threshold is None]
+    urgent = list(audits.filter(question__in=earning)[:rows])
+    others = audits[:rows] if len(set(urgent)) < count else []
+    return list(dict.fromkeys([*urgent, *others])), EARNING_AUDIT_EVERY if urgent else AUDIT_EVERY
+
+
+def _mix(queued: list[int], audits: list[int], every: int, wanted: Wanted) -> list[int]:
+    mixed = []
+    for turn in range(wanted.turn + 1, wanted.turn + 1 + wanted.count):
+        if pile := (audits or queued) if turn % every == 0 else (queued or audits):
+            mixed.append(pile.pop(0))
+    return mixed
