@@ -1,7 +1,7 @@
 from typing import Annotated, BinaryIO, cast
 
 from django.http import Http404, HttpResponse
-from ninja import Field, File, Form, Query, Router, Status, UploadedFile
+from ninja import Field, File, Form, Router, Status, UploadedFile
 
 from review.api import schemas, writes
 from review.api.auth import ApiRequest
@@ -31,7 +31,7 @@ def upload_and_wait(
     response: HttpResponse,
     file: File[UploadedFile],
     given: Form[schemas.NewPhoto],
-    wait: Query[Wait] = 10,
+    wait: Wait = 10,
 ) -> Status:
     """200 once every question is answered. On 202 they are not yet: read the photo again by its id."""
     photo, _ = writes.add_photo(request.auth, cast(BinaryIO, file), given)
@@ -44,9 +44,9 @@ def upload_and_wait(
 @router.get("/photos", response={200: schemas.PhotoPage, **REFUSALS})
 def list_photos(
     request: ApiRequest,
-    cursor: Query[PhotoCursor] = "0",
-    limit: Query[Limit] = 100,
-    sha256: Query[Sha256 | None] = None,
+    cursor: PhotoCursor = "0",
+    limit: Limit = 100,
+    sha256: Sha256 | None = None,
 ) -> Payload:
     """In the order in which they arrived."""
     later = request.auth.project.photos.filter(pk__gt=cursor).order_by("pk")
@@ -60,7 +60,7 @@ def list_photos(
 
 
 @router.get("/photos/{photo_id}", response={200: schemas.Photo, **REFUSALS})
-def read_a_photo(request: ApiRequest, photo_id: int, wait: Query[Wait] = 0) -> Payload:
+def read_a_photo(request: ApiRequest, photo_id: int, wait: Wait = 0) -> Payload:
     """Its tags, and the model's answers."""
     photo = _find(request, photo_id)
     wait_for_answers(photo, wait)
@@ -76,9 +76,7 @@ def give_a_human_tag(request: ApiRequest, photo_id: int, given: schemas.NewTag) 
 
 
 @router.get("/changes", response={200: schemas.ChangePage, **REFUSALS})
-def list_changes(
-    request: ApiRequest, cursor: Query[ChangeCursor] = "0-0", limit: Query[Limit] = 100
-) -> Payload:
+def list_changes(request: ApiRequest, cursor: ChangeCursor = "0-0", limit: Limit = 100) -> Payload:
     """Each photo and question that changed since the cursor, as it stands now. None is ever skipped."""
     later = request.auth.project.answers.changed_since(*map(int, cursor.split("-")))
     found = list(with_details(later)[: limit + 1])

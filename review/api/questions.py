@@ -1,7 +1,7 @@
 from datetime import date
 
 import numpy as np
-from ninja import Query, Router
+from ninja import Router
 
 from review.api import schemas
 from review.api.auth import ApiRequest
@@ -26,7 +26,7 @@ def read_the_project(request: ApiRequest) -> Payload:
 
 
 @router.get("/curve", response={200: schemas.Curve, **REFUSALS})
-def read_the_curve(request: ApiRequest, question: Query[QuestionKey] = "") -> Payload:
+def read_the_curve(request: ApiRequest, question: QuestionKey = "") -> Payload:
     """Held-out accuracy and coverage at each margin. It has no points until some photos measure."""
     asked = request.auth.project.questions.named(question)
     payload = {"question": asked.key, "threshold": asked.threshold, "held_out": 0, "points": []}
@@ -48,7 +48,7 @@ def read_the_curve(request: ApiRequest, question: Query[QuestionKey] = "") -> Pa
 
 @router.get("/report", response={200: Report, **REFUSALS})
 def read_the_report(
-    request: ApiRequest, question: Query[QuestionKey] = "", start: date | None = None, end: date | None = None
+    request: ApiRequest, question: QuestionKey = "", start: date | None = None, end: date | None = None
 ) -> Report:
     """Accuracy by tag and the work saved, for the photos that arrived from `start` through `end`."""
     return report_for(request.auth.project.questions.named(question), start, end)

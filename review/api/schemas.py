@@ -28,7 +28,7 @@ REFUSALS = {frozenset({400, 401, 403, 404, 422}): Refusal}
 class NewPhoto(BaseModel):
     name: Text = Field("", max_length=1000, description="By default, the file's name.")
     reference: Text = Field("", max_length=200, description="Such as a booking. It groups photos.")
-    tags: Json[dict[str, str]] | None = Field(
+    tags: Json[dict[Text, Text]] | None = Field(
         None, description='Tags that people already gave it, as JSON: `{"QUESTION": "TAG"}`.'
     )
 
