@@ -7,8 +7,8 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from tagging.engine.recipe import Recipe, parse_recipe
+from tagging.imports.recipes import adopt_recipe
 from tagging.models import Project
-from tagging.questions import define_question
 
 # Leaves room in the slug's 50 characters for a number.
 SLUG_STEM = 40
@@ -21,8 +21,8 @@ def handover_recipe() -> Recipe:
 @transaction.atomic
 def create_project(name: str, recipe: Recipe | None) -> Project:
     project = Project.objects.create(name=name, slug=_free_slug(name))
-    for spec in recipe.questions.values() if recipe else ():
-        define_question(project, spec)
+    if recipe:
+        adopt_recipe(project, recipe)
     return project
 
 

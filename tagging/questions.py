@@ -1,18 +1,19 @@
 """Adding and changing questions and their tags. No human tag is touched by any of it."""
 
+import unicodedata
 from itertools import islice
 
 from django.db.models import F
 
 from tagging.engine.errors import CertoError
 from tagging.engine.question import QuestionSpec
-from tagging.engine.recipe import fold
+from tagging.engine.recipe import MOST_TAGS, fold
 from tagging.ingest import open_answers
 from tagging.locking import changing
-from tagging.models import Embedding, Priority, Project, Question, Status, Tag
+from tagging.models import Embedding, Priority, Project, Question, Status, Tag, TagPolicy
+from tagging.runs import delete_files
 from tagging.tasks import wake
 
-MAX_TAGS = 255
 MAX_KEY = 100
 
 
@@ -46,6 +47,24 @@ def define_question(project: Project, spec: QuestionSpec) -> Question:
     return question
 
 
+def add_question(project: Project, spec: QuestionSpec) -> Question:
+    with changing(project.pk):
+        if fold(spec.key) in map(fold, project.questions.values_list("key", flat=True)):
+            raise CertoError(f"There is already a question with the key “{spec.key}”.")
+        return define_question(project, spec)
+
+
+def delete_question(question: Question) -> None:
+    """For one that was added by mistake."""
+    with changing(question.project_id):
+        if question.human_tags.exists():
+            raise CertoError("People have answered this question, so it cannot be deleted.")
+        folders = list(question.runs.exclude(folder="").values_list("folder", flat=True))
+        question.delete()
+    for folder in folders:
+        delete_files(folder)
+
+
 def find_tag(question: Question, key: str) -> Tag | None:
     """By its key as a person might type it, retired or not."""
     return next((tag for tag in question.tags.all() if fold(tag.key) == fold(key)), None)
@@ -61,13 +80,17 @@ def add_tag(question: Question, key: str, sentence: str = "") -> Tag:
 
 def edit_tag(tag: Tag, key: str, sentence: str) -> None:
     """Rename it, reword it, or both."""
+    key, sentence = _checked(key), sentence or sentence_for(key)
     with changing(tag.question.project_id) as version:
+        tag.refresh_from_db(fields=["key", "sentence"])
+        if (key, sentence) == (tag.key, tag.sentence):
+            return
         if key != tag.key:
             _require_choice(tag.question)
             if find_tag(tag.question, key) not in (None, tag):
                 raise CertoError(f"There is already a tag “{key}”; merge the two instead.")
             tag.answers.update(version=version)
-        tag.key, tag.sentence = _checked(key), sentence or sentence_for(key)
+        tag.key, tag.sentence = key, sentence
         tag.save(update_fields=["key", "sentence"])
         uncalibrate(tag.question)
 
@@ -81,6 +104,7 @@ def retire_tag(tag: Tag) -> None:
 
 def restore_tag(tag: Tag) -> None:
     with changing(tag.question.project_id):
+        _require_room(tag.question)
         if not Tag.objects.filter(pk=tag.pk, merged_into=None).update(retired=False):
             raise CertoError(f"“{tag}” was merged into another tag, so it cannot come back.")
         uncalibrate(tag.question)
@@ -96,6 +120,8 @@ def merge_tags(tag: Tag, into: Tag) -> None:
         question.tags.filter(pk__in=[tag.pk, *tag.merged.values_list("pk", flat=True)]).update(
             merged_into=into
         )
+        if question.tags.filter(pk=into.pk, policy=TagPolicy.PERSON).exists():
+            tag.answers.automatic().reopen(version)
         tag.answers.update(tag=into, version=version)
         question.answers.filter(suggestion=tag).update(suggestion=into)
 
@@ -115,8 +141,7 @@ def uncalibrate(question: Question) -> None:
 def _create_tag(question: Question, key: str, sentence: str) -> Tag:
     if existing := find_tag(question, key):
         raise CertoError(f"There is already a {'retired ' * existing.retired}tag “{existing.key}”.")
-    if question.tags.live().count() >= MAX_TAGS:
-        raise CertoError(f"A question can have at most {MAX_TAGS} tags.")
+    _require_room(question)
     return question.tags.create(key=_checked(key), sentence=sentence or sentence_for(key))
 
 
@@ -129,6 +154,11 @@ def _retire(tag: Tag) -> None:
     uncalibrate(tag.question)
 
 
+def _require_room(question: Question) -> None:
+    if question.tags.live().count() >= MOST_TAGS:
+        raise CertoError(f"A question can have at most {MOST_TAGS} tags.")
+
+
 def _require_choice(question: Question) -> None:
     if question.type != "choice":
         raise CertoError("Yes/no and score questions have fixed tags; only their sentences can change.")
@@ -137,7 +167,7 @@ def _require_choice(question: Question) -> None:
 def _checked(key: str) -> str:
     if not key.strip() or len(key) > MAX_KEY or not key.isprintable():
         raise CertoError(f"{key[:MAX_KEY]!r} cannot be a name: it takes 1 to {MAX_KEY} printable characters.")
-    return key.strip()
+    return unicodedata.normalize("NFC", key.strip())
 
 
 def _ask_of_every_photo(question: Question, version: int) -> None:

@@ -1,10 +1,13 @@
+from django.conf import settings
 from django.contrib.auth import views as auth
-from django.urls import path
+from django.urls import include, path
 
-from review.accounts import views
+from review.accounts import links, views
 
 urlpatterns = [
     path("setup/<token>/", views.first_admin, name="first_admin"),
+    path("join/<token>/", links.invitation, name="invitation"),
+    path("reset/<token>/", links.password_reset, name="password_reset"),
     path("login/", auth.LoginView.as_view(template_name="accounts/login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path(
@@ -13,3 +16,6 @@ urlpatterns = [
         name="password",
     ),
 ]
+
+if settings.OIDC:
+    urlpatterns.append(path("login/oidc/", include("review.accounts.single_sign_on")))

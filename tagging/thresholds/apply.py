@@ -1,9 +1,12 @@
 """Putting a plan in force. These touch open answers and automatic tags, never a human tag."""
 
+import math
+
 from django.contrib.auth.models import User
 from django.db.models import F, Q
 from django.utils import timezone
 
+from tagging.engine.errors import CertoError
 from tagging.locking import changing
 from tagging.models import Answer, Question, Source, Tag, TagPolicy, ThresholdChange
 from tagging.models.answer import AnswerQuerySet
@@ -11,9 +14,17 @@ from tagging.tasks import wake
 from tagging.thresholds.plan import Plan, Setting, plan_for
 
 
-def set_threshold(question: Question, setting: Setting, author: User | None = None) -> ThresholdChange:
+class RunChanged(CertoError):
+    """The figures that an admin saw came from a run that is no longer the question's."""
+
+
+def set_threshold(
+    question: Question, setting: Setting, author: User | None = None, seen_run: int | None = None
+) -> ThresholdChange:
     with changing(question.project_id) as version:
         question.refresh_from_db()
+        if seen_run not in (None, question.run_id):
+            raise RunChanged("The question was calibrated again while you looked, so nothing was applied.")
         previous, previous_threshold = Setting.of(question), question.threshold
         plan = plan_for(question, setting)
         reopened = to_reopen(question, plan).reopen(version)
@@ -61,22 +72,34 @@ def resume(question: Question) -> None:
 
 def to_reopen(question: Question, plan: Plan) -> AnswerQuerySet:
     """The automatic tags that applying this plan sends back to people: none unless it is stricter."""
+    below, tag_ids = tightening(plan_in_force(question), plan)
     automatic = question.answers.automatic()
-    if question.threshold is None:
-        return automatic.none()
-    if plan.threshold is None:
-        return automatic
-    newly_held_back = question.tags.automatic().filter(pk__in=plan.held_back)
-    below = Q(margin__lt=plan.threshold) if plan.threshold > question.threshold else Q()
-    return automatic.filter(below | Q(tag__in=newly_held_back))
+    return automatic if below == math.inf else automatic.filter(Q(margin__lt=below) | Q(tag__in=tag_ids))
+
+
+def tightening(before: Plan, after: Plan) -> tuple[float, set[int]]:
+    """Going from one plan to the other takes back the automatic tags below this margin, and of these tags."""
+    if before.threshold is None:
+        return 0, set()
+    if after.threshold is None:
+        return math.inf, set()
+    return after.threshold if after.threshold > before.threshold else 0, {*after.held_back} - {
+        *before.held_back
+    }
 
 
 def to_tag(question: Question, plan: Plan) -> AnswerQuerySet:
     """The open answers that clear this plan's threshold and the scope gate."""
-    if plan.threshold is None or question.paused:
+    if plan.threshold is None:
         return Answer.objects.none()
-    clear = question.answers.open().filter(margin__gte=plan.threshold, abstain=False, calibrated=True)
-    return clear.filter(run=question.run_id).exclude(suggestion__in=plan.held_back)
+    return taggable(question).filter(margin__gte=plan.threshold).exclude(suggestion__in=plan.held_back)
+
+
+def taggable(question: Question) -> AnswerQuerySet:
+    """The open answers that some threshold would tag."""
+    if question.paused or question.run_id is None:
+        return Answer.objects.none()
+    return question.answers.open().filter(run=question.run_id, abstain=False, calibrated=True)
 
 
 def adopt(question: Question, plan: Plan) -> None:

@@ -1,15 +1,16 @@
 """What an admin's setting comes to under a calibration run. Nothing here writes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tagging.engine.errors import CertoError
 from tagging.engine.method import HeldOut
-from tagging.engine.method.threshold import choose_margin, curve, lower_bound, photos_needed, upper_bound
+from tagging.engine.method.threshold import choose_margin, curve, photos_needed, upper_bound
 from tagging.models import CalibrationRun, Question, Tag, TagPolicy
 from tagging.runs import held_out_of
+from tagging.thresholds.tally import Tally
 
 # With fewer, a tag's prototype is mostly its sentence, and no held-out photo has tested it.
 MIN_EXAMPLES = 5
@@ -46,27 +47,49 @@ class Plan:
 
 
 def plan_for(question: Question, setting: Setting) -> Plan:
+    [plan] = plans_for(question, [setting])
+    return plan
+
+
+def plans_for(question: Question, settings: Sequence[Setting]) -> list[Plan]:
+    """Many at once take little longer than one."""
     run = question.run
     tags = list(question.tags.live())
     by_policy = {
         tag.pk: "It is set to always go to a person." for tag in tags if tag.policy == TagPolicy.PERSON
     }
-    if run is None:
-        return Plan(None, setting.accuracy, by_policy, "The question has not been calibrated yet.")
+    if run is None or not run.calibrated:
+        missing = "It has too few human tags to be calibrated." if run else "It is waiting to be calibrated."
+        return [Plan(None, setting.accuracy, by_policy, missing) for setting in settings]
 
     held_out = held_out_of(run)
-    measured = held_out.measured()
-    threshold = choose_margin(held_out, setting.accuracy) if setting.margin is None else setting.margin
-    if threshold is None or not run.calibrated:
-        return Plan(None, setting.accuracy, by_policy, _what_is_missing(len(measured.labels), setting))
+    plans = _lines(held_out, settings)
+    return [
+        replace(plan, held_back=by_policy if plan.threshold is None else unproven | by_policy)
+        for plan, unproven in zip(plans, _unproven(tags, run, held_out, plans), strict=True)
+    ]
 
-    accuracy = setting.accuracy
-    if setting.margin is not None:
-        # An admin who fixes a generous margin has accepted the accuracy that goes with it.
-        point = curve(held_out, np.array([threshold]))
-        if point.tagged[0]:
-            accuracy = min(accuracy, float(lower_bound(point.right, point.tagged)[0]))
-    return Plan(threshold, accuracy, _unproven(tags, run, held_out, Plan(threshold, accuracy)) | by_policy)
+
+def thresholds_of(plans: Sequence[Plan]) -> np.ndarray:
+    """No threshold is one that no margin reaches."""
+    return np.array([np.inf if plan.threshold is None else plan.threshold for plan in plans])
+
+
+def _lines(held_out: HeldOut, settings: Sequence[Setting]) -> list[Plan]:
+    """Each setting's threshold, and the accuracy that it is held to."""
+    targets = [setting.accuracy for setting in settings if setting.margin is None]
+    earned = {target: choose_margin(held_out, target) for target in targets}
+    fixed = curve(held_out, [setting.margin or 0 for setting in settings])
+    plans = []
+    for setting, tagged, shown in zip(settings, fixed.tagged, fixed.lower.tolist(), strict=True):
+        if setting.margin is not None:
+            # An admin who fixes a generous margin has accepted the accuracy that goes with it.
+            plans.append(Plan(setting.margin, min(setting.accuracy, shown) if tagged else setting.accuracy))
+        elif (threshold := earned[setting.accuracy]) is not None:
+            plans.append(Plan(threshold, setting.accuracy))
+        else:
+            plans.append(Plan(None, setting.accuracy, missing=_what_is_missing(fixed.total, setting)))
+    return plans
 
 
 def _what_is_missing(measured: int, setting: Setting) -> str:
@@ -82,21 +105,26 @@ def _what_is_missing(measured: int, setting: Setting) -> str:
     )
 
 
-def _unproven(tags: Sequence[Tag], run: CalibrationRun, held_out: HeldOut, plan: Plan) -> dict[int, str]:
-    measured = held_out.measured()
-    tagged = (measured.margin >= plan.threshold) & ~measured.abstain
-    reasons = {}
-    for tag in tags:
-        index = run.tag_ids.index(tag.pk)
-        examples = int(np.sum(held_out.labels == index))
-        labels = measured.labels[tagged & (measured.best == index)]
-        right = int(np.sum(labels == index))
-        if examples < MIN_EXAMPLES:
-            reasons[tag.pk] = f"It needs {MIN_EXAMPLES} human tags, and has {examples}."
-        elif (
-            tag.policy == TagPolicy.EARNED and len(labels) and upper_bound(right, len(labels)) < plan.accuracy
-        ):
-            reasons[tag.pk] = (
-                f"It was right on {right} of {len(labels)} held-out photos, clearly below {plan.accuracy:.1%}."
-            )
-    return reasons
+def _unproven(
+    tags: Sequence[Tag], run: CalibrationRun, held_out: HeldOut, plans: Sequence[Plan]
+) -> list[dict[int, str]]:
+    """For each plan, the tags that the run gives no grounds to hand out."""
+    ids = run.tag_ids
+    examples = np.bincount(held_out.labels, minlength=len(ids))
+    scarce = {
+        ids[column]: f"It needs {MIN_EXAMPLES} human tags, and has {examples[column]}."
+        for column in np.flatnonzero(examples < MIN_EXAMPLES)
+    }
+    tally = Tally.of(held_out, len(ids), thresholds_of(plans))
+    promised = np.array([plan.accuracy for plan in plans])
+    judged = np.isin(ids, [tag.pk for tag in tags if tag.policy == TagPolicy.EARNED])
+    # The bound is slow, and only a tag that falls short at all can clearly fall short.
+    rows, columns = np.nonzero(judged & (tally.right < promised[:, None] * tally.tagged))
+    clearly = upper_bound(tally.right[rows, columns], tally.tagged[rows, columns]) < promised[rows]
+    reasons: list[dict[int, str]] = [{} for _ in plans]
+    for row, column in zip(rows[clearly], columns[clearly], strict=True):
+        reasons[row][ids[column]] = (
+            f"It was right on {tally.right[row, column]} of {tally.tagged[row, column]} held-out photos, "
+            f"clearly below {promised[row]:.1%}."
+        )
+    return [missed | scarce for missed in reasons]

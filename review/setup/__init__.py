@@ -1,0 +1,1 @@
+"""A project's settings: its questions and tags, calibration runs, disputed human tags and members."""

@@ -1,0 +1,1 @@
+"""The page on which an admin weighs accuracy against coverage."""
