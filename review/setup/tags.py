@@ -1,5 +1,6 @@
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -47,7 +48,7 @@ def edit_tag(request: ProjectRequest, pk: int) -> HttpResponse:
     tag = _tag(request, pk)
     form = EditTagForm(request, tag)
     if form.is_valid():
-        with refusal_on(form):
+        with refusal_on(form), transaction.atomic():
             if "policy" in form.changed_data:
                 set_policy(tag, TagPolicy(form.cleaned_data["policy"]))
             questions.edit_tag(tag, form.cleaned_data["key"], form.cleaned_data["sentence"])
