@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -41,12 +41,12 @@ def openapi(request: HttpRequest) -> HttpResponse:
 
 def endpoints() -> tuple[list[Any], str, str]:
     patterns, app_name, namespace = api.urls
-    rest = re_path(r"", _no_such_endpoint)
-    named = [pattern for pattern in patterns if pattern.name != "api-root"]
-    for pattern in [*named, rest]:
-        assert isinstance(pattern, URLPattern)
-        pattern.callback = _for_programs(pattern.callback)
-    return [*named, rest], app_name, namespace
+    # Ninja's root would answer with the site's page for a 404.
+    routes = [route for route in cast(list[URLPattern], patterns) if route.name != "api-root"]
+    routes.append(re_path(r"", _no_such_endpoint))
+    for route in routes:
+        route.callback = _for_programs(route.callback)
+    return routes, app_name, namespace
 
 
 def _no_such_endpoint(request: HttpRequest) -> HttpResponse:

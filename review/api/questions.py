@@ -29,7 +29,7 @@ def read_the_project(request: ApiRequest) -> Payload:
 def read_the_curve(request: ApiRequest, question: QuestionKey = "") -> Payload:
     """Held-out accuracy and coverage at each margin. It has no points until some photos measure."""
     asked = request.auth.project.questions.named(question)
-    payload = {"question": asked.key, "threshold": asked.threshold, "held_out": 0, "points": []}
+    payload: Payload = {"question": asked.key, "threshold": asked.threshold, "held_out": 0, "points": []}
     if asked.run is None or asked.run.summary is None:
         return payload
     margins = np.union1d(MARGINS, [asked.threshold or 0])

@@ -6,13 +6,14 @@ import threading
 from datetime import timedelta
 
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 from standardwebhooks import Webhook as Signer
 
 from tagging.locking import changing
 from tagging.models import Answer, Project, Webhook
+from tagging.outages import OUTAGES
 from tagging.payloads import change_payload, with_details
 from tagging.tasks import wake
 from tagging.webhooks.transport import NotDelivered, post
@@ -77,7 +78,7 @@ def _send_in_background(webhook: Webhook) -> None:
     try:
         take_turn(webhook)
         wake()
-    except DatabaseError as error:
+    except OUTAGES as error:
         logger.warning("A webhook has stopped for now, and will be tried again: %s", error)
     finally:
         _free_senders.release()
