@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from review.access import ProjectRequest
 from review.queue.answering import Given
 from review.queue.dealing import Wanted
 from review.queue.waiting import Queue, Reason
@@ -56,6 +57,12 @@ class QueueForm(ProjectForm):
     held = IdsField(required=False)
     turn = forms.IntegerField(min_value=0, required=False)
     count = forms.IntegerField(min_value=0, max_value=MOST_DEALT, required=False)
+
+    @classmethod
+    def of(cls, request: ProjectRequest) -> "QueueForm":
+        data = request.GET.copy()
+        data.update(request.POST)
+        return cls(request.project, data)
 
     def queue(self) -> Queue:
         return Queue(self.project, self._valid("reason") or "", self._valid("tag"), self._valid("upload"))

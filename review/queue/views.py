@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
+from django_htmx.http import trigger_client_event
 
 from review.access import REVIEWERS, ProjectRequest, project_page
 from review.queue.cards import cards_for
@@ -24,7 +25,7 @@ UPLOADS_LISTED = 50
 @project_page(REVIEWERS)
 @never_cache
 def review(request: ProjectRequest) -> HttpResponse:
-    form = QueueForm(request.project, request.POST or request.GET)
+    form = QueueForm.of(request)
     queue, wanted = form.queue(), form.wanted()
     reviewer = Reviewer(request.project, request.user)
     # A plain form comes back holding its photo, which may have more questions.
@@ -44,7 +45,7 @@ def review(request: ProjectRequest) -> HttpResponse:
 @project_page(REVIEWERS)
 @never_cache
 def grid(request: ProjectRequest) -> HttpResponse:
-    form = QueueForm(request.project, request.POST or request.GET)
+    form = QueueForm.of(request)
     queue, wanted = form.queue(), form.wanted()
     every_tag = replace(queue, tag=None)
     tags = groups(every_tag)
@@ -71,4 +72,8 @@ def _render(request: ProjectRequest, template: str, form: QueueForm, context: di
         "filters_but_tag": urlencode(filters),
         "filters": urlencode(filters | ({"tag": queue.tag.pk} if queue.tag else {})),
     }
-    return render(request, f"{template}#more" if request.POST else template, context)
+    if not request.POST:
+        return render(request, template, context)
+    return trigger_client_event(
+        render(request, f"{template}#more", context), "lost", {"photos": context["lost"]}
+    )
