@@ -80,6 +80,9 @@ class Shift:
 
     def _rate(self) -> float:
         self._counts.append((time.monotonic(), self._embedded))
+        # Time spent idle before the photos came would make their time left look far too long.
+        while len(self._counts) > 2 and self._counts[0][1] == self._counts[1][1]:
+            self._counts.popleft()
         (start, before), (end, after) = self._counts[0], self._counts[-1]
         return 60 * (after - before) / (end - start) if end > start else 0
 
