@@ -1,6 +1,7 @@
 """The one way in for photos: `receive` each file, then `register` them, a batch at a time."""
 
 import hashlib
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
@@ -19,6 +20,10 @@ from tagging.tasks import wake
 
 # How long after the last tagged photo of an unfinished upload a first fit still waits for more.
 HISTORY_PAUSE = timedelta(seconds=20)
+MAX_NAME = 1000
+MAX_REFERENCE = 200
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def receive(upload: Upload, name: str, file: BinaryIO, reference: str = "", location: str = "") -> Photo:
@@ -26,24 +31,30 @@ def receive(upload: Upload, name: str, file: BinaryIO, reference: str = "", loca
 
     Raises CertoError if it is not a photo that Certo can take.
     """
+    photo = describe(upload, name, file, reference, location)
+    if not location:
+        files.save_original(photo, file)
+    return photo
+
+
+def describe(upload: Upload, name: str, file: BinaryIO, reference: str = "", location: str = "") -> Photo:
+    """What `receive` returns, with nothing stored."""
     info = inspect(file)
-    file.seek(0)
-    photo = Photo(
+    if _UNPRINTABLE.search(location):
+        raise CertoError("Its path has bytes that are not text, so it cannot stay in place.")
+    return Photo(
         project_id=upload.project_id,
         upload=upload,
         sha256=hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest(),
         size=file.seek(0, 2),
-        name=_printable(name, "name", 1000),
-        reference=_printable(reference, "reference", 200),
+        name=_limited(name, "name", MAX_NAME),
+        reference=_limited(reference, "reference", MAX_REFERENCE),
         location=location,
         media_type=info.media_type,
         width=info.width,
         height=info.height,
         priority=upload.priority,
     )
-    if not location:
-        files.save_original(photo, file)
-    return photo
 
 
 def register(upload: Upload, photos: Sequence[Photo], tags: Sequence[HumanTag] = ()) -> list[Photo]:
@@ -88,9 +99,12 @@ def open_answers(photos: Iterable[Photo], questions: Iterable[Question], version
     )
 
 
-def _printable(text: str, what: str, limit: int) -> str:
+def printable(text: str) -> str:
     """Composed, and without the control characters and stray bytes that databases and headers refuse."""
+    return _UNPRINTABLE.sub("\ufffd", unicodedata.normalize("NFC", text))
+
+
+def _limited(text: str, what: str, limit: int) -> str:
     if len(text) > limit:
         raise CertoError(f"Its {what} is longer than {limit} characters.")
-    composed = unicodedata.normalize("NFC", text)
-    return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") else c for c in composed)
+    return printable(text)

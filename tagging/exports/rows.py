@@ -28,12 +28,21 @@ class Row(NamedTuple):
 
 def read_rows(project: Project) -> Iterator[Row]:
     """A photo's rows are together. One statement reads them all, so they show the project at one moment."""
+    return (row for row, _ in read_rows_with_locations(project))
+
+
+def read_rows_with_locations(project: Project) -> Iterator[tuple[Row, str]]:
     answers = project.answers.order_by("photo_id", "question_id").values_list(
         *("photo__name", "photo__sha256", "question__key", "tag__key", "source", "suggestion__key"),
         *("probability", "margin", "confidence", "abstain", "human_tag__author_name"),
         Coalesce("human_tag__created_at", "automatic_at"),
-        *("human_tag__origin", "photo__reference"),
+        *("human_tag__origin", "photo__reference", "photo__location"),
     )
     for values in answers.iterator():
-        *start, tagged_at, origin, group = (round(v, DIGITS) if type(v) is float else v for v in values)
-        yield Row._make((*start, tagged_at and tagged_at.isoformat(timespec="seconds"), origin, group))
+        *start, tagged_at, origin, group, location = (
+            round(v, DIGITS) if type(v) is float else v for v in values
+        )
+        yield (
+            Row._make((*start, tagged_at and tagged_at.isoformat(timespec="seconds"), origin, group)),
+            location,
+        )

@@ -48,6 +48,7 @@ class Question(models.Model):
     detail = models.BooleanField(default=False)
 
     # How imports read folder names and labels; see tagging.imports.vocabulary.
+    recipe = models.TextField(blank=True, help_text="The name of the recipe that defined it, if one did.")
     folders = models.JSONField(default=dict, blank=True, help_text="Folder name to tag id.")
     from_import = models.BooleanField(default=False, help_text="An import made it, and others may add tags.")
 

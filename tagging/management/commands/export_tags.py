@@ -1,26 +1,37 @@
+import codecs
+import sys
 from argparse import ArgumentParser
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from tagging.exports.rows import Row, read_rows
-from tagging.exports.spreadsheet import csv_lines
+from tagging.engine.errors import CertoError
+from tagging.exports import folders
+from tagging.exports.formats import FORMATS
+from tagging.exports.output import write_file, write_folder
 from tagging.management.base import CertoCommand
 from tagging.models import Project
 
 
 class Command(CertoCommand):
-    help = "Write one row for each photo and question."
+    help = "Write a project's tags: one row for each photo and question."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--project", required=True, metavar="SLUG")
-        parser.add_argument("--format", choices=["csv"], default="csv")
-        parser.add_argument("--out", type=Path, metavar="PATH")
+        parser.add_argument("--format", choices=FORMATS, default="csv")
+        parser.add_argument(
+            "--out", type=Path, metavar="PATH", help="For folders, a new folder or a .zip file."
+        )
 
-    def handle(self, *args: Any, project: str, out: Path | None, **options: Any) -> None:
-        lines = csv_lines(chain([Row._fields], read_rows(Project.objects.named(project))))
-        if out:
-            with out.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(lines)
+    def handle(self, *args: Any, format: str, out: Path | None, **options: Any) -> None:
+        project = Project.objects.named(options["project"])
+        chunks = FORMATS[format].chunks(project)
+        if out and format == "folders" and out.suffix.lower() != ".zip":
+            write_folder(Path(out), folders.members(project))
+        elif out:
+            write_file(Path(out), chunks)
+        elif format != "folders":
+            self.stdout.writelines(codecs.iterdecode(chunks, "utf-8"))
+        elif sys.stdout.isatty():
+            raise CertoError("The folders would be written as a ZIP archive: give --out, or redirect it.")
         else:
-            self.stdout.writelines(lines)
+            sys.stdout.buffer.writelines(chunks)
