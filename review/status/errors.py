@@ -2,7 +2,7 @@
 
 import sys
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views import defaults
 
@@ -15,10 +15,7 @@ ADVICE = "Nothing that was already saved is lost. Try again in a minute, and tel
 def server_error(request: HttpRequest) -> HttpResponse:
     if not (outage := name_outage(sys.exception())):
         return defaults.server_error(request)
-    response: HttpResponse
-    if request.path.startswith("/api/"):
-        response = JsonResponse({"detail": f"{outage} {ADVICE}"})
-    elif "HX-Request" in request.headers:
+    if "HX-Request" in request.headers:
         response = HttpResponse(f"{outage} {ADVICE}", content_type="text/plain")
     else:
         # Without the request, since finding its user takes the database.

@@ -25,9 +25,7 @@ def restore_backup(path: Path) -> Manifest:
     try:
         manifest, names = _verify(path)
     except DAMAGE as error:
-        raise CertoError(
-            f"{path} is damaged or is not a backup of Certo, so nothing was restored."
-        ) from error
+        raise CertoError(f"{path} is damaged or is not a Certo backup; nothing was changed.") from error
     # They name projects by id, and the ids are about to be other projects'.
     Leftover.objects.all().delete()
     with ZipFile(path) as archive:

@@ -23,7 +23,9 @@ def claim_photos(encoder_id: str) -> list[Photo]:
         free.filter(attempts__gte=MAX_ATTEMPTS).update(
             status=Status.FAILED, failure=f"A worker stopped while reading it, {MAX_ATTEMPTS} times in a row."
         )
-        free.update(claim=claim, claimed_until=timezone.now() + LEASE, attempts=F("attempts") + 1)
+        # One photo needs less time than a batch, and one that kills workers is found out sooner.
+        lease = LEASE if len(candidates) > 1 else LEASE / 2
+        free.update(claim=claim, claimed_until=timezone.now() + lease, attempts=F("attempts") + 1)
         if photos := list(Photo.objects.filter(pk__in=candidates, claim=claim).order_by("pk")):
             return photos
     return []

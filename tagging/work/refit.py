@@ -20,6 +20,7 @@ from tagging.models.question import QuestionQuerySet
 from tagging.thresholds.apply import adopt
 from tagging.thresholds.audits import reason_to_pause
 from tagging.thresholds.plan import Setting, plan_for
+from tagging.work.claims import RETRY_AFTER
 from tagging.work.examples import read_examples
 
 LEASE = timedelta(seconds=90)
@@ -40,10 +41,13 @@ def refit_next(encoder: Encoder) -> int:
         if _is_due(question) and row.filter(claimed_until=question.claimed_until).update(
             claimed_until=now + LEASE
         ):
+            # A refit that fails waits a little, or it would end every batch before anything is suggested.
+            pause = RETRY_AFTER
             try:
                 _refit(question, encoder)
+                pause = timedelta()
             finally:
-                row.filter(claimed_until=now + LEASE).update(claimed_until=timezone.now())
+                row.filter(claimed_until=now + LEASE).update(claimed_until=timezone.now() + pause)
             return 1
     return 0
 

@@ -9,6 +9,7 @@ from tagging.engine.method import Classifier
 from tagging.locking import changing
 from tagging.models import Answer, CalibrationRun, Question
 from tagging.models.answer import AnswerQuerySet
+from tagging.storage.inventory import forget_files
 from tagging.thresholds.apply import tag_clear_cases
 from tagging.thresholds.audits import audit_share, is_drawn
 from tagging.work.examples import read_embeddings
@@ -61,8 +62,11 @@ def suggest() -> int:
     for question in Question.objects.select_related("run", "project"):
         ids = list(unscored(question).order_by("scored_revision").values_list("pk", flat=True)[:BATCH])
         if ids and question.run:
-            for start in range(0, len(ids), CHUNK):
-                _score(question, _scorer(question.run), ids[start : start + CHUNK])
+            try:
+                for start in range(0, len(ids), CHUNK):
+                    _score(question, _scorer(question.run), ids[start : start + CHUNK])
+            except FileNotFoundError:
+                forget_files(question.run)
         done += len(ids)
     return done
 

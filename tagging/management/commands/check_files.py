@@ -12,9 +12,7 @@ class Command(CertoCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--project", metavar="SLUG", help="By default, every project.")
-        parser.add_argument(
-            "--repair", action="store_true", help="Have workers make previews and runs again."
-        )
+        parser.add_argument("--repair", action="store_true", help="Make lost previews and runs again.")
 
     def handle(self, *args: Any, project: str | None, repair: bool, **options: Any) -> None:
         found = left = 0
