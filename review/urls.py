@@ -8,6 +8,7 @@ urlpatterns = [
     path("", include("review.projects.urls")),
     path("", include("review.status.urls")),
     path("", include("review.demo.urls")),
+    path("p/<slug:slug>/", include("review.upload.urls")),
     path("p/<slug:slug>/photos/", include("review.media")),
     path("p/<slug:slug>/photos/", include("review.photos.urls")),
     path("p/<slug:slug>/report/", include("review.report.urls")),

@@ -11,7 +11,7 @@ from django.db import models
 
 from tagging import files
 from tagging.locking import changing
-from tagging.models import Leftover, Photo, Project, Question
+from tagging.models import ImportedFile, Leftover, Photo, Project, Question, Upload
 from tagging.tasks import wake
 
 logger = logging.getLogger(__name__)
@@ -44,6 +44,17 @@ def discard_files_of_deleted(photos: list[Photo]) -> None:
     kept = set(Photo.objects.filter(pk__in=[photo.pk for photo in photos]).values_list("pk", flat=True))
     gone = [photo for photo in photos if photo.pk not in kept]
     Leftover.objects.bulk_create(Leftover(project_id=photo.project_id, sha256=photo.sha256) for photo in gone)
+
+
+def discard_waiting_files(upload: Upload, waiting: models.QuerySet[ImportedFile]) -> None:
+    """For files of an upload that will never be photos. Workers remove their bytes."""
+    while batch := dict(waiting.values_list("pk", "sha256")[:FILES_AT_ONCE]):
+        with changing(upload.project_id):
+            ImportedFile.objects.filter(pk__in=batch).delete()
+            Leftover.objects.bulk_create(
+                Leftover(project_id=upload.project_id, sha256=h) for h in batch.values()
+            )
+            wake()
 
 
 def remove_leftovers() -> int:
@@ -79,7 +90,11 @@ def _remove_files(leftover: Leftover) -> bool:
     if not leftover.sha256:
         return storage.clear_folder(files.project_folder(leftover.project_id), FILES_AT_ONCE)
     # The same bytes may have been uploaded again since, and then the files are the new photo's.
-    if not Photo.objects.filter(project=leftover.project_id, sha256=leftover.sha256).exists():
+    photos = Photo.objects.filter(project=leftover.project_id, sha256=leftover.sha256)
+    waiting = ImportedFile.objects.waiting().filter(
+        upload__project=leftover.project_id, sha256=leftover.sha256
+    )
+    if not (waiting.exists() or photos.exists()):
         photo = Photo(project_id=leftover.project_id, sha256=leftover.sha256)
         storage.delete(files.original_name(photo))
         for rendition in get_args(files.Rendition):

@@ -11,12 +11,14 @@ from django.core.wsgi import get_wsgi_application
 from review.accounts.first_admin import setup_path
 from review.addresses import addresses_of
 from review.demo.install import fill_demo, is_demo, link_path, move_into_demo
-from tagging.engine.decoding import MAX_BYTES
 from tagging.engine.errors import CertoError
+from tagging.imports.from_page import MAX_ARCHIVE_BYTES
 from tagging.management.base import CertoCommand
 from tagging.supervisor import embedded_worker
 
 THREADS = 8
+# What a request may hold beside its file.
+FORM_BYTES = 1_000_000
 # A browser keeps six open, so waitress's own limit of 100 would stall the seventeenth reviewer.
 CONNECTIONS = 500
 # Waitress drops these headers unless told to trust them, and takes the address that the last proxy added.
@@ -50,7 +52,7 @@ class Command(CertoCommand):
                 threads=THREADS,
                 connection_limit=CONNECTIONS,
                 asyncore_use_poll=True,
-                max_request_body_size=2 * MAX_BYTES,
+                max_request_body_size=MAX_ARCHIVE_BYTES + FORM_BYTES,
                 **(BEHIND_PROXY if settings.BEHIND_HTTPS else {}),
             )
         except (OSError, OverflowError, ValueError) as error:

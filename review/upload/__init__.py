@@ -1,0 +1,1 @@
+"""The upload page, and the download of an export."""
