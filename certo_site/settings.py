@@ -150,6 +150,8 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 5}
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+# No task is acknowledged late, so this only quiets a warning at each loss of Redis.
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # A message only wakes a worker, so this tick is what recovers from lost messages and lapsed claims.
 CELERY_BEAT_SCHEDULE = {"work": {"task": "tagging.tasks.work", "schedule": 5, "options": {"expires": 30}}}

@@ -33,9 +33,8 @@ FAILURES = (AuthlibBaseError, RequestException, KeyError)
 @login_not_required
 def start(request: HttpRequest) -> HttpResponse:
     wanted = request.GET.get("next", "")
-    request.session[NEXT] = (
-        wanted if wanted[:1] == "/" and url_has_allowed_host_and_scheme(wanted, None) else "/"
-    )
+    on_this_site = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+    request.session[NEXT] = wanted if on_this_site else "/"
     try:
         return _provider().authorize_redirect(request, request.build_absolute_uri(reverse("oidc_finish")))
     except FAILURES as error:
@@ -58,7 +57,7 @@ def finish(request: HttpRequest) -> HttpResponse:
 
 @transaction.atomic
 def account_of(claims: Mapping[str, Any]) -> User:
-    """Never an account that merely has the same name or e-mail, since many providers let people pick those."""
+    """Never one that merely has the same name or e-mail, since many providers let people pick those."""
     who = {"issuer": claims["iss"], "subject": claims["sub"]}
     if known := Identity.objects.filter(**who).first():
         return known.user
