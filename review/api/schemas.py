@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from uuid import UUID
 
 from ninja import Field
-from pydantic import BaseModel, ConfigDict, Json
+from pydantic import BaseModel, ConfigDict, Json, WithJsonSchema
 
 from review.api.waiting import LONGEST_WAIT
 
@@ -14,6 +14,8 @@ Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
 QuestionKey = Annotated[
     Text, Field(max_length=100, description="A question's key. A project with one question needs none.")
 ]
+# Described as plain text, since Swagger UI asks for a file wherever a media type is named.
+TagsInForm = Annotated[Json[dict[Text, Text]], WithJsonSchema({"type": "string"})]
 Wait = Annotated[float, Field(ge=0, le=LONGEST_WAIT, description="Seconds to wait for the answers.")]
 Limit = Annotated[int, Field(ge=1, le=500)]
 
@@ -28,8 +30,10 @@ REFUSALS = {frozenset({400, 401, 403, 404, 422}): Refusal}
 class NewPhoto(BaseModel):
     name: Text = Field("", max_length=1000, description="By default, the file's name.")
     reference: Text = Field("", max_length=200, description="Such as a booking. It groups photos.")
-    tags: Json[dict[Text, Text]] | None = Field(
-        None, description='Tags that people already gave it, as JSON: `{"QUESTION": "TAG"}`.'
+    tags: TagsInForm = Field(
+        "{}",
+        validate_default=True,
+        description='Tags that people already gave it, as JSON: `{"QUESTION": "TAG"}`.',
     )
 
 

@@ -16,7 +16,7 @@ from tagging.questions import find_tag
 
 def add_photo(token: Token, file: BinaryIO, given: NewPhoto) -> tuple[Photo, bool]:
     """Returns the photo with these bytes, and whether it is new."""
-    tags = [_tag(token.project.questions.named(key), tag) for key, tag in (given.tags or {}).items()]
+    tags = [_tag(token.project.questions.named(key), tag) for key, tag in given.tags.items()]
     upload = _todays_upload(token)
     received = ingest.receive(upload, given.name or file.name, file, given.reference)
     if tags:

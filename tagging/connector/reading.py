@@ -4,16 +4,18 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import compress
 
+from django.db.models import Q
 from django.utils import timezone
 
 from tagging import ingest
 from tagging.connector.images import Images
 from tagging.connector.queries import Found
 from tagging.connector.summary import Summary
-from tagging.connector.vocabulary import Vocabulary
+from tagging.connector.vocabulary import ColumnVocabulary
 from tagging.connector.web import CONNECTIONS
 from tagging.engine.decoding import UnreadablePhoto
 from tagging.engine.errors import CertoError
+from tagging.engine.recipe import fold
 from tagging.locking import changing
 from tagging.models import Connector, HumanTag, LedgerEntry, LiveRow, Origin, Outcome, Photo, Tag, Upload
 
@@ -43,7 +45,7 @@ class Sighting:
 class Reader:
     connector: Connector
     upload: Upload
-    vocabulary: Vocabulary
+    vocabulary: ColumnVocabulary
     images: Images
     summary: Summary
 
@@ -121,7 +123,7 @@ class Reader:
                 continue
             # Whoever replaces Certo's value is a person, even if Certo once gave the photo the same tag.
             doubts = [Outcome.UNSURE] if row.ours else [Outcome.UNSURE, Outcome.DONE]
-            if any((photo.sha256, tag.standing_id, outcome) in written for outcome in doubts):
+            if any((photo.sha256, fold(sighting.found.value), outcome) in written for outcome in doubts):
                 self.summary.note(
                     row.key, "Its tag may be Certo's own, so it is neither learned nor changed."
                 )
@@ -132,10 +134,11 @@ class Reader:
             tags.append(HumanTag(photo=photo, question=question, tag=tag, origin=origin, author_name=author))
         return tags
 
-    def _written(self, hashes: set[str]) -> set[tuple[str, int, str]]:
-        """By any connector, so that a tag stays Certo's when its row is copied or its table is renamed."""
-        entries = LedgerEntry.objects.filter(sha256__in=hashes, tag__question=self.connector.question)
-        return {(e.sha256, e.tag.standing_id, e.outcome) for e in entries.select_related("tag") if e.tag}
+    def _written(self, hashes: set[str]) -> set[tuple[str, str, str]]:
+        """By photo, so that a value stays Certo's in a copied row, a renamed table or another project."""
+        related = Connector.objects.filter(Q(question=self.connector.question) | Q(name=self.connector.name))
+        entries = LedgerEntry.objects.filter(sha256__in=hashes, row__connector__in=related)
+        return {(entry.sha256, fold(entry.after), entry.outcome) for entry in entries}
 
 
 def _remember(sighting: Sighting, photo: Photo | None) -> None:

@@ -18,7 +18,7 @@ from tagging.connector.queries import Found, snapshot, tag_value
 from tagging.connector.reading import Reader
 from tagging.connector.setup import connector_for, upload_for
 from tagging.connector.summary import Summary
-from tagging.connector.vocabulary import Vocabulary
+from tagging.connector.vocabulary import ColumnVocabulary
 from tagging.connector.writing import Step, Writer, steps_to_catch_up, steps_to_take_back
 from tagging.engine.errors import CertoError
 from tagging.work.batch import run_batch
@@ -46,7 +46,7 @@ class Run:
         with self._alone():
             offered = self._read()
             self._process()
-            vocabulary = Vocabulary(self.connector, self._config)
+            vocabulary = ColumnVocabulary(self.connector, self._config)
             self._take(steps_to_catch_up(self.connector, vocabulary, offered, self.summary))
 
     def take_back(self) -> None:
@@ -65,7 +65,7 @@ class Run:
 
     def _read(self) -> set[int]:
         """Returns the rows that may be filled."""
-        upload, vocabulary = upload_for(self.connector), Vocabulary(self.connector, self._config)
+        upload, vocabulary = upload_for(self.connector), ColumnVocabulary(self.connector, self._config)
         reader = Reader(self.connector, upload, vocabulary, self._images, self.summary)
         offered: set[int] = set()
         self._pace.wait_for_calm()

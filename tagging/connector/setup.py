@@ -4,6 +4,7 @@ from tagging.connector.config import Config
 from tagging.engine.errors import CertoError
 from tagging.engine.question import QuestionSpec
 from tagging.engine.recipe import read_recipe
+from tagging.locking import changing
 from tagging.models import Connector, Priority, Project, Question, Upload
 from tagging.questions import define_question
 
@@ -28,7 +29,11 @@ def _question(project: Project, config: Config) -> Question:
     if project.questions.exists():
         return project.questions.named(config.question)
     key = config.question or config.write.tag_column
-    return define_question(project, QuestionSpec(key, "choice", "What does the photo show?", {}))
+    with changing(project.pk):
+        question = define_question(project, QuestionSpec(key, "choice", "What does the photo show?", {}))
+        question.from_import = True
+        question.save(update_fields=["from_import"])
+    return question
 
 
 def _from_recipe(specs: dict[str, QuestionSpec], key: str | None) -> QuestionSpec:

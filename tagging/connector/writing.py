@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 from tagging.connector.column import Refused, TagColumn
 from tagging.connector.queries import tag_value
 from tagging.connector.summary import Act, Summary
-from tagging.connector.vocabulary import Vocabulary
+from tagging.connector.vocabulary import ColumnVocabulary
 from tagging.engine.errors import CertoError
 from tagging.models import Answer, Connector, LiveRow, Outcome, Tag
 
@@ -43,7 +43,7 @@ def steps_to_take_back(connector: Connector) -> Iterator[Step]:
 
 
 def steps_to_catch_up(
-    connector: Connector, vocabulary: Vocabulary, offered: Container[int], summary: Summary
+    connector: Connector, vocabulary: ColumnVocabulary, offered: Container[int], summary: Summary
 ) -> Iterator[Step]:
     """Of the empty rows, only those `offered` by the untagged query are filled.
 
@@ -110,7 +110,7 @@ class Writer:
         # Saved first. If the run dies now, the next one cannot tell Certo's value from the same value given
         # by a person, so the entry stays unsure: that value is then neither learned nor ever changed.
         entry = row.ledger.create(
-            sha256=row.photo.sha256 if row.photo else "", tag=step.tag, before=row.value, after=step.value
+            sha256=row.photo.sha256 if row.photo else "", before=row.value, after=step.value
         )
         entry_row = row.ledger.filter(pk=entry.pk)
         try:

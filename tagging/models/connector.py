@@ -57,7 +57,6 @@ class LedgerEntry(models.Model):
 
     row = models.ForeignKey(LiveRow, models.CASCADE, related_name="ledger")
     sha256 = models.CharField(max_length=64, db_index=True, help_text="Outlives the photo.")
-    tag = models.ForeignKey(Tag, models.SET_NULL, null=True, related_name="+", help_text="Empty: taken back.")
     before = models.TextField(blank=True)
     after = models.TextField(blank=True)
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.UNSURE)

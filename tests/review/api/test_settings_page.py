@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from review.models import Token
 from tagging.webhooks.delivery import add_webhook
 from tests.browser import PHONE, assert_usable
+from tests.factories import picture
 
 PAGE = "/p/fleet/settings/api/"
 
@@ -79,8 +80,12 @@ def test_an_admin_sees_why_a_webhook_fails_and_tries_the_api_from_its_docs(visit
     page.locator(".auth-container input").fill(secret)
     page.locator(".auth-container .authorize").click()
     page.get_by_role("button", name="Close", exact=True).last.click()
-    page.get_by_text("Read The Project").click()
+    page.get_by_text("Upload A Photo").click()
     page.get_by_role("button", name="Try it out").click()
+    page.locator("input[type=file]").set_input_files(
+        {"name": "car.jpg", "mimeType": "image/jpeg", "buffer": picture()}
+    )
     page.get_by_role("button", name="Execute").click()
 
-    expect(page.locator(".live-responses-table")).to_contain_text("Which colour is it?")
+    expect(page.locator(".live-responses-table")).to_contain_text("pending")
+    assert list(project.photos.values_list("name", "reference")) == [("car.jpg", "")]

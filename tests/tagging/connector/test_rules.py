@@ -160,6 +160,12 @@ def test_a_renamed_table_does_not_turn_its_writes_into_human_tags(live, written)
     assert learned_since_history() == []
 
 
+def test_a_second_project_on_the_same_column_does_not_learn_the_firsts_writes(live, written):
+    live.top["project"] = "again"
+
+    assert f"learned {3 * HISTORY} human tags" in live.connect()
+
+
 def test_a_row_that_now_has_another_photo_is_filled_if_empty_and_otherwise_left_alone(live, written):
     live.sql("UPDATE photos SET path = :path WHERE id >= :id", path=f"{HISTORY + 1} é#.jpg", id=written[0])
     live.set(written[0], None)
@@ -196,12 +202,20 @@ def test_a_value_outside_the_configs_tags_is_left_out_until_it_is_named(live):
     live.add("red", "1")
     [odd] = live.add("blue", "7")
 
-    assert f"Row {odd}: Its tag '7' is none of the question's" in live.connect()
+    assert f"Row {odd}: Its value '7' is not among the config's [tags]" in live.connect()
     assert Photo.objects.count() == 1
 
     live.config["tags"]["7"] = "blue"
     live.connect()
     assert live.answer(odd).tag.key == "blue"
+
+
+def test_a_question_that_an_admin_made_gains_no_tags_from_the_table(live, project):
+    live.add("red", "RED")
+    [odd] = live.add("blue", "bleu")
+
+    assert f"Row {odd}: The question “colour” has no tag 'bleu'." in live.connect()
+    assert (live.answer(1).tag.key, live.question.tags.count()) == ("red", 3)
 
 
 @pytest.mark.parametrize("applied", [False, True])
