@@ -23,8 +23,11 @@ def program(*names):
     for name in names:
         if found := shutil.which(name, path=os.pathsep.join(map(str, _FOLDERS))):
             return found
-    give_up = pytest.fail if os.environ.get("CERTO_TEST_EVERYTHING") else pytest.skip
     return give_up(f"This test needs {' or '.join(names)}, which .ci/run installs.")
+
+
+def give_up(reason):
+    (pytest.fail if os.environ.get("CERTO_TEST_EVERYTHING") else pytest.skip)(reason)
 
 
 def free_ports(count):
