@@ -1,37 +1,55 @@
 """A fitted question: one linear map and a scope gate."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.special import softmax
 
+from tagging.engine.method.blocks import chunks
+from tagging.engine.method.detail import Detail
 from tagging.engine.method.scope import Gate
+from tagging.engine.method.sentences import Sentences
+from tagging.engine.method.views import LinearMap
 
 
 @dataclass(frozen=True)
 class Scores:
     probabilities: np.ndarray
+    """(n, tags); the rest are (n,)."""
     best: np.ndarray
     margin: np.ndarray
     confidence: np.ndarray
     abstain: np.ndarray
 
-
-def scores_from(logits: np.ndarray, confidence: np.ndarray, abstain: np.ndarray) -> Scores:
-    probabilities = softmax(logits.astype(float), axis=1)
-    second, first = np.partition(probabilities, -2, axis=1)[:, -2:].T
-    return Scores(probabilities, probabilities.argmax(axis=1), first - second, confidence, abstain)
+    @classmethod
+    def of(cls, probabilities: np.ndarray, confidence: np.ndarray, floor: float) -> Self:
+        second, first = np.partition(probabilities, -2, axis=1)[:, -2:].T
+        return cls(probabilities, probabilities.argmax(axis=1), first - second, confidence, confidence < floor)
 
 
 @dataclass(frozen=True)
 class Classifier:
-    weights: np.ndarray
-    bias: np.ndarray
+    detail: Detail
+    linear: LinearMap
+    sentences: Sentences
     gate: Gate
-    calibrated: bool
+
+    @property
+    def calibrated(self) -> bool:
+        return bool(self.linear.taught.any())
 
     def score(self, embeddings: np.ndarray) -> Scores:
-        flat = embeddings.reshape(len(embeddings), embeddings.shape[1] * embeddings.shape[2])
-        logits = flat[:, : len(self.weights)].astype(np.float32) @ self.weights + self.bias
-        confidence = self.gate.confidence(embeddings)
-        return scores_from(logits, confidence, confidence < self.gate.floor)
+        """`embeddings` are (n, blocks, width), of the framing that the question was fitted on."""
+        blocks = self.detail.blocks(embeddings)
+        probabilities = probabilities_of(blocks, np.arange(len(blocks)), self.linear, self.sentences)
+        confidence = self.gate.confidence(blocks, probabilities.argmax(axis=1))
+        return Scores.of(probabilities, confidence, self.gate.floor)
+
+
+def probabilities_of(blocks: np.ndarray, rows: np.ndarray, linear: LinearMap, sentences: Sentences) -> np.ndarray:
+    logits = np.empty((len(rows), len(linear.taught)))
+    for part in chunks(np.arange(len(rows))):
+        some = blocks[rows[part]]
+        logits[part] = sentences.fill_in(linear.apply(some), some, linear.taught)
+    return softmax(logits, axis=1)

@@ -1,20 +1,21 @@
 """Steps 1 to 4 in order: from labelled photos to a classifier and its held-out answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
-from scipy.special import log_softmax
 
-from tagging.engine.method.classifier import Classifier, scores_from
+from tagging.engine.method.blocks import BLOCKS, POOLED, SAMPLE
+from tagging.engine.method.calibration import calibrate
+from tagging.engine.method.classifier import Classifier, Scores, probabilities_of
+from tagging.engine.method.detail import fit_detail, no_detail
 from tagging.engine.method.examples import Examples
+from tagging.engine.method.groups import join_repeats
 from tagging.engine.method.held_out import HeldOut
-from tagging.engine.method.scope import fit_gate
+from tagging.engine.method.prototypes import Lesson
+from tagging.engine.method.scope import fit_gate, open_gate
+from tagging.engine.method.sentences import Sentences, fit_sentences
+from tagging.engine.method.views import LinearMap, Views
 from tagging.engine.question import QuestionSpec
-
-FOLDS = 10
-SENTENCE_SCALE = 100
-VIEWS = [(0,), (0, 4), (0, 1, 2), (0, 3), (0, 1, 2, 4)]
 
 
 @dataclass(frozen=True)
@@ -24,74 +25,55 @@ class Fit:
 
 
 def fit(question: QuestionSpec, sentences: np.ndarray, examples: Examples) -> Fit:
-    n, k = len(examples), len(sentences)
-    gate, confidence = fit_gate(examples)
-    calibrated = len(np.unique(examples.labels)) > 1 and len(np.unique(examples.groups)) > 1
-    if calibrated:
-        weights, bias, logits = _calibrate(question, sentences, examples)
-    else:
-        weights, bias = SENTENCE_SCALE * sentences.T.astype(np.float32), np.zeros(k)
-        logits = examples.embeddings[:, 0] @ weights if n else np.zeros((0, k))
-    scores = scores_from(logits, confidence, confidence < gate.floor)
-    held_out = HeldOut(
+    """Learn a question from its tags' sentence embeddings (tags, width) and any number of examples."""
+    sentences = sentences.astype(np.float32)
+    examples = replace(examples, labels=examples.labels.astype(int, copy=False))
+    corrections = ~examples.measures
+    examples = join_repeats(examples)
+    # Calibration needs something to tell apart, and something to hold out.
+    if min(len(np.unique(examples.labels)), len(np.unique(examples.groups))) < 2:
+        return _from_sentences(sentences, examples)
+
+    detail, blocks = fit_detail(examples.embeddings, examples.groups)
+    examples = replace(examples, embeddings=blocks)
+    lesson = Lesson(examples, len(sentences), corrections)
+    linear, by_fold = calibrate(Views(question.method, sentences, lesson), with_bias=question.method != "plain")
+
+    probabilities = np.empty((len(examples), len(sentences)))
+    for fold, unseen in enumerate(by_fold):
+        inside = lesson.folds == fold
+        fallback = _fallback(sentences, examples, np.flatnonzero(~inside), unseen)
+        probabilities[inside] = probabilities_of(blocks, np.flatnonzero(inside), unseen, fallback)
+    gate, confidence = fit_gate(examples, probabilities, corrections)
+
+    fallback = _fallback(sentences, examples, np.arange(len(examples)), linear)
+    scores = Scores.of(probabilities, confidence, gate.floor)
+    return Fit(Classifier(detail, linear, fallback, gate), hold_out(scores, examples))
+
+
+def hold_out(scores: Scores, examples: Examples) -> HeldOut:
+    """Set the scores of photos that a classifier did not learn from beside their human tags."""
+    return HeldOut(
         labels=examples.labels,
         best=scores.best,
         probability=scores.probabilities.max(axis=1),
-        label_probability=scores.probabilities[np.arange(n), examples.labels],
+        label_probability=scores.probabilities[np.arange(len(examples)), examples.labels],
         margin=scores.margin,
         abstain=scores.abstain,
-        measures=examples.measures & calibrated,
+        measures=examples.measures,
     )
-    return Fit(Classifier(weights, bias, gate, calibrated), held_out)
 
 
-def _calibrate(question: QuestionSpec, sentences: np.ndarray, examples: Examples) -> tuple[np.ndarray, ...]:
-    n, k, labels = len(examples), len(sentences), examples.labels
-    flat = examples.embeddings.reshape(n, -1).astype(np.float32)
-    folds = np.unique(examples.groups, return_inverse=True)[1] % FOLDS
-    scores = np.zeros((1 + len(VIEWS) * (question.method == "certo"), n, k))
-    for fold in np.unique(folds):
-        weights, bias = _views(question, sentences, examples[folds != fold])
-        scores[:, folds == fold] = flat[folds == fold] @ weights + bias[:, None]
-    spread = scores.std(axis=2).mean(axis=1) + 1e-9
-    scores /= spread[:, None, None]
-
-    def loss(x: np.ndarray) -> tuple[float, np.ndarray]:
-        log = log_softmax(np.tensordot(x[k:], scores, 1) + x[:k], axis=1)
-        error = np.exp(log) - np.eye(k)[labels]
-        gradient = np.r_[error.sum(axis=0), np.tensordot(scores, error, 2)]
-        return -log[np.arange(n), labels].sum() + 0.1 * x @ x, gradient + 0.2 * x
-
-    bounds = [(None, None)] * k + [(0, None)] * len(scores)
-    x = scipy.optimize.minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
-    weights, bias = _views(question, sentences, examples)
-    mix = x[k:] / spread
-    logits = np.tensordot(x[k:], scores, 1) + x[:k]
-    return np.tensordot(mix, weights, 1).astype(np.float32), mix @ bias + x[:k], logits
+def _fallback(sentences: np.ndarray, examples: Examples, rows: np.ndarray, linear: LinearMap) -> Sentences:
+    return fit_sentences(sentences, examples.embeddings[rows[:: len(rows) // SAMPLE + 1], : POOLED + 1], linear.taught)
 
 
-def _views(question: QuestionSpec, sentences: np.ndarray, examples: Examples) -> tuple[np.ndarray, ...]:
-    x = examples.embeddings.astype(np.float32)
-    (n, blocks, width), k = x.shape, len(sentences)
-    views = VIEWS if question.method == "certo" else []
-    members = np.eye(k, dtype=np.float32)[examples.labels]
-    members /= np.maximum(members.sum(axis=0), 1)
-    weights, bias = np.zeros((1 + len(views), blocks, width, k), np.float32), np.zeros((1 + len(views), k))
-    share = 0 if question.method == "plain" else 0.7
-    blend = share * sentences + (1 - share) * (members.T @ x[:, 0])
-    weights[0, 0] = (blend / (np.linalg.norm(blend, axis=1, keepdims=True) + 1e-9)).T
-    centre = x.mean(axis=0)
-    scale = np.linalg.norm(x - centre, axis=2).mean(axis=0)[:, None] + 1e-6
-    for index, view in enumerate(map(list, views), 1):
-        z = ((x - centre) / scale)[:, view].reshape(n, -1)
-        prototypes = members.T @ z
-        within = z - prototypes[examples.labels]
-        ridge = max(float((within**2).sum()) / z.shape[1], 1e-4)
-        if n < z.shape[1]:
-            small = within @ within.T + ridge * np.eye(n)
-            solved = (prototypes.T - within.T @ np.linalg.solve(small, within @ prototypes.T)) / ridge
-        else:
-            solved = np.linalg.solve(within.T @ within + ridge * np.eye(z.shape[1]), prototypes.T)
-        weights[index, view] = solved.reshape(len(view), width, k) / scale[view, None]
-        bias[index] = -0.5 * (prototypes.T * solved).sum(axis=0) - np.tensordot(centre, weights[index], 2)
-    return weights.reshape(len(weights), -1, k), bias
+def _from_sentences(sentences: np.ndarray, examples: Examples) -> Fit:
+    tags, width = sentences.shape
+    linear = LinearMap(np.zeros((tags, BLOCKS * width), np.float32), np.zeros(tags), np.zeros(tags, bool))
+    classifier = Classifier(no_detail(), linear, Sentences(sentences, 0.0), open_gate(tags, width))
+    # With no example, the caller has no embedding to take the shape from.
+    embeddings = examples.embeddings if len(examples) else np.zeros((0, BLOCKS, width), np.float16)
+    # Nothing measures, so that no threshold can be earned.
+    unmeasured = replace(examples, measures=np.zeros(len(examples), bool))
+    return Fit(classifier, hold_out(classifier.score(embeddings), unmeasured))

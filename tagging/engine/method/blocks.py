@@ -1,0 +1,54 @@
+"""Step 1: the blocks of an embedding, each centred and scaled to unit mean length."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+# The encoder's rows, in its order: p, a6, a9, x9 and h9.
+POOLED, MIDDLE, LATE, PEAKS, SIDES = range(5)
+BLOCKS = 5
+SAMPLE = 2000
+CHUNK = 2048
+
+
+@dataclass(frozen=True)
+class Scaling:
+    centre: np.ndarray
+    """(blocks, width)"""
+    length: np.ndarray
+    """(blocks, 1)"""
+
+    def apply(self, embeddings: np.ndarray) -> np.ndarray:
+        scaled = embeddings - self.centre
+        scaled /= self.length
+        return scaled
+
+
+def fit_scaling(embeddings: np.ndarray) -> Scaling:
+    sample = embeddings[:: len(embeddings) // SAMPLE + 1].astype(np.float32)
+    centre = sample.mean(axis=0)
+    length = np.linalg.norm(sample - centre, axis=2).mean(axis=0)
+    return Scaling(centre, np.maximum(length, 1e-4)[:, None])
+
+
+def chunks(rows: np.ndarray, size: int = CHUNK) -> Iterator[np.ndarray]:
+    """A large history fits in memory in half precision only, so it is widened a part at a time."""
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def flat(blocks: np.ndarray) -> np.ndarray:
+    """(n, blocks, width) as (n, blocks * width), also when n is 0."""
+    return blocks.reshape(len(blocks), blocks.shape[1] * blocks.shape[2])
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)
+
+
+def squared_distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    squared = points @ others.T
+    squared *= -2
+    squared += np.vecdot(points, points)[:, None]
+    squared += np.vecdot(others, others)
+    return np.maximum(squared, 0, out=squared)

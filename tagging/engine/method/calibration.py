@@ -1,0 +1,97 @@
+"""Step 3: one non-negative weight per view and one bias per tag, fitted to out-of-fold scores by log loss."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+from scipy.special import log_softmax
+
+from tagging.engine.method.prototypes import Lesson
+from tagging.engine.method.views import LinearMap, Views
+
+MOST_ROWS = 6000
+# Penalties against the summed log loss, so they decide only while there are few examples.
+BIAS_PENALTY = 1.0
+UNEVEN_PENALTY = 1.0
+SHARPNESS_PENALTY = 0.03
+USUAL_SHARPNESS = 3.0
+IMPOSSIBLE = np.float32(-1e4)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Out-of-fold scores of a sample of the examples."""
+
+    scores: np.ndarray
+    """(views, n, tags), each view at unit spread."""
+    spread: np.ndarray
+    """(views,) what each was divided by."""
+    taught: np.ndarray
+    """(n, tags) whether the tag had an example outside this row's fold."""
+    labels: np.ndarray
+    folds: np.ndarray
+    weights: np.ndarray
+    """How many examples each row stands for."""
+
+
+def calibrate(views: Views, with_bias: bool) -> tuple[LinearMap, list[LinearMap]]:
+    """The map from all the examples, and for each fold one whose views and mix did not see its labels."""
+    lesson = views.lesson
+    by_fold = [views.without(fold) for fold in range(lesson.fold_count)]
+    evidence = _gather(lesson, by_fold)
+    count = len(evidence.scores)
+    start = np.r_[np.full(count, USUAL_SHARPNESS / count), np.zeros(lesson.tag_count)]
+    overall = _minimise(evidence, evidence.weights, start, with_bias)
+
+    def mixed(maps: LinearMap, mix: np.ndarray) -> LinearMap:
+        return maps.mixed(mix[:count] / evidence.spread, mix[count:])
+
+    return mixed(views.without(None), overall), [
+        mixed(maps, _minimise(evidence, evidence.weights * (evidence.folds != fold), overall, with_bias))
+        for fold, maps in enumerate(by_fold)
+    ]
+
+
+def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
+    rows, weights = _sample(lesson.labels)
+    folds, labels = lesson.folds[rows], lesson.labels[rows]
+    scores = np.empty((len(rows), *by_fold[0].bias.shape), np.float32)
+    for fold, maps in enumerate(by_fold):
+        scores[folds == fold] = maps.apply(lesson.embeddings[rows[folds == fold]])
+    taught = np.array([maps.taught for maps in by_fold])[folds]
+    scores = scores.transpose(1, 0, 2)
+    scores = (scores - scores.mean(axis=2, where=taught, keepdims=True)) * taught
+    spread = np.maximum(scores.std(axis=(1, 2), where=taught), 1e-4)
+    # A tag's only example cannot say how well the tag is recognised.
+    weights = weights * taught[np.arange(len(rows)), labels]
+    return Evidence(np.ascontiguousarray(scores / spread[:, None, None]), spread, taught, labels, folds, weights)
+
+
+def _sample(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """About MOST_ROWS rows at most, with all of a rare tag's, and how many examples each stands for."""
+    counts = np.bincount(labels)
+    most = MOST_ROWS / np.count_nonzero(counts) if len(labels) > MOST_ROWS else len(labels)
+    weights = np.maximum(counts[labels] / most, 1)
+    rows = np.flatnonzero(np.random.default_rng(0).random(len(labels)) * weights < 1)
+    return rows, weights[rows]
+
+
+def _minimise(evidence: Evidence, weights: np.ndarray, start: np.ndarray, with_bias: bool) -> np.ndarray:
+    """The views' weights, followed by the tags' biases."""
+    count, rows, tags = evidence.scores.shape
+    scores, truth = evidence.scores.reshape(count, -1), (np.arange(rows), evidence.labels)
+    absent = ~evidence.taught * IMPOSSIBLE
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        mix, bias = np.split(parameters, [count])
+        log = log_softmax((mix.astype(np.float32) @ scores).reshape(rows, tags) + absent + bias, axis=1)
+        error = np.exp(log)
+        error[truth] -= 1
+        error *= weights[:, None]
+        uneven, excess = mix - mix.mean(), mix.sum() - USUAL_SHARPNESS
+        penalty = UNEVEN_PENALTY * uneven @ uneven + SHARPNESS_PENALTY * excess**2 / count + BIAS_PENALTY * bias @ bias
+        by_mix = scores @ error.ravel().astype(np.float32) + 2 * (UNEVEN_PENALTY * uneven + SHARPNESS_PENALTY * excess / count)
+        return penalty - weights @ log[truth], np.r_[by_mix, error.sum(axis=0) + 2 * BIAS_PENALTY * bias]
+
+    bounds = [(0, None)] * count + [(None, None) if with_bias else (0, 0)] * tags
+    return scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
