@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from review.models import Claim, Skip
 from tagging.locking import changing
-from tagging.models import Photo, Project, Tag
+from tagging.models import Answer, Photo, Project, Tag
 
 CLAIM_LASTS = timedelta(minutes=5)
 SKIP_LASTS = timedelta(minutes=30)
@@ -36,7 +36,7 @@ class Reviewer:
         return ~self.held_by_others() & ~self.skipped()
 
     def claim(self, photo_ids: Sequence[int]) -> None:
-        """Take or renew these photos, which the caller found with `may_have` under the lock it still holds."""
+        """Take or renew these photos, found with `may_have` under the lock that the caller holds."""
         until = timezone.now() + CLAIM_LASTS
         Claim.objects.bulk_create(
             [Claim(photo_id=pk, project=self.project, user=self.user, until=until) for pk in photo_ids],
@@ -64,7 +64,7 @@ class Reviewer:
         """Hold these photos again, unless someone else does by now."""
         with changing(self.project.pk):
             self._skips().filter(photo__in=photo_ids).delete()
-            answers = self.project.answers.filter(self.may_have(), photo__in=photo_ids)
+            answers = Answer.objects.filter(self.may_have(), photo__in=self.photos(photo_ids))
             self.claim(list(set(answers.values_list("photo", flat=True))))
 
     def forget_skips(self) -> None:

@@ -26,9 +26,14 @@ class IdsField(forms.Field):
         return list(dict.fromkeys(map(self.one.clean, value)))
 
 
-class ProjectForm(forms.Form):
-    """Its fields `question`, `tag` and `upload` take only what belongs to the project."""
+class OwnedField(forms.ModelChoiceField):
+    """A question, tag or upload, which a ProjectForm limits to its project's."""
 
+    def __init__(self, required: bool = True) -> None:
+        super().__init__(None, required=required)
+
+
+class ProjectForm(forms.Form):
     def __init__(self, project: Project, data: QueryDict) -> None:
         super().__init__(data)
         self.project = project
@@ -38,7 +43,7 @@ class ProjectForm(forms.Form):
             "upload": project.uploads.all(),
         }
         for name, field in self.fields.items():
-            if isinstance(field, forms.ModelChoiceField):
+            if isinstance(field, OwnedField):
                 field.queryset = owned[name]
 
     def checked(self) -> dict[str, Any]:
@@ -52,8 +57,8 @@ class QueueForm(ProjectForm):
     """The filters, and what the page holds. Whatever is invalid is left out, so an old link still works."""
 
     reason = forms.ChoiceField(choices=[("", "Any reason"), *Reason.choices], required=False)
-    tag = forms.ModelChoiceField(None, required=False)
-    upload = forms.ModelChoiceField(None, required=False)
+    tag = OwnedField(required=False)
+    upload = OwnedField(required=False)
     held = IdsField(required=False)
     turn = forms.IntegerField(min_value=0, required=False)
     count = forms.IntegerField(min_value=0, max_value=MOST_DEALT, required=False)
@@ -77,8 +82,8 @@ class QueueForm(ProjectForm):
 
 class AnswerForm(ProjectForm):
     request_key = forms.UUIDField()
-    question = forms.ModelChoiceField(None)
-    tag = forms.ModelChoiceField(None, required=False)
+    question = OwnedField()
+    tag = OwnedField(required=False)
     photo = IdsField(required=False)
     offered = IdsField(required=False)
     seconds = forms.FloatField(min_value=0, required=False)

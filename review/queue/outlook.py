@@ -5,6 +5,7 @@ from functools import cached_property
 
 from review.queue.claims import Reviewer
 from review.queue.waiting import MOST_COUNTED, Queue
+from tagging.models import Answer
 
 
 @dataclass(frozen=True)
@@ -34,5 +35,5 @@ class Outlook:
     @cached_property
     def suggesting(self) -> bool:
         """Whether embedded photos wait for their first suggestion."""
-        unscored = {"margin": None, "scored_revision__isnull": False}
-        return any(question.answers.open().filter(**unscored).exists() for question in self.queue.questions)
+        unscored = Answer.objects.open().filter(scored_revision=0, margin=None)
+        return unscored.filter(question__in=self.queue.questions).exists()

@@ -46,7 +46,7 @@ export class Deck {
     const key = requestKey();
     fields.set("request_key", key);
     fields.set("seconds", ((performance.now() - this.#shownAt) / 1000).toFixed(2));
-    this.outbox.add(button.getAttribute("formaction") ?? button.form.action, fields, photosOf(this.card));
+    this.#post(button.getAttribute("formaction") ?? button.form.action, fields, photosOf(this.card));
     return key;
   }
 
@@ -58,6 +58,11 @@ export class Deck {
     if (!this.step) return;
     if (!document.querySelector(".dialog:popover-open")) this.step.focus({ preventScroll: true });
     this.element.dispatchEvent(new Event("shown"));
+  }
+
+  #post(url, fields, photos) {
+    this.outbox.add(url, fields, photos);
+    this.#supply.unsettle(photos);
   }
 
   #answer(event) {
@@ -76,7 +81,7 @@ export class Deck {
     const { card, step, key } = this.#answered.at(-1);
     const photos = photosOf(card);
     const fields = new URLSearchParams([["request_key", key], ...photos.map((photo) => ["photo", photo])]);
-    this.outbox.add(this.element.dataset.undo, fields, photos);
+    this.#post(this.element.dataset.undo, fields, photos);
     this.#answered.pop();
     say("Undone");
     for (const other of [...this.element.children]) if (other !== card) removePhotos(other, photos);

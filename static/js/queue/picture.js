@@ -16,5 +16,6 @@ export function turn(picture, quarterTurns) {
 function fitRegions(picture) {
   const { naturalWidth: width, naturalHeight: height } = picture.querySelector("img");
   const box = picture.dataset.turn % 2 ? `0 0 ${height} ${width}` : `0 0 ${width} ${height}`;
-  if (width) for (const region of picture.querySelectorAll(".region")) region.setAttribute("viewBox", box);
+  picture.classList.toggle("loaded", width > 0);
+  for (const region of picture.querySelectorAll(".region")) region.setAttribute("viewBox", box);
 }

@@ -15,7 +15,8 @@ export class Stage {
     const on = (name, listener) => deck.element.addEventListener(name, listener);
     on("shown", () => this.#show());
     on("click", (event) => this.#click(event));
-    on("pointerdown", () => (this.#dragged = 0));
+    // A tap that closes a drawer does not also zoom.
+    on("pointerdown", () => (this.#dragged = document.querySelector(":popover-open") ? Infinity : 0));
     on("pointermove", (event) => this.#drag(event));
     on("submit", (event) => event.target.matches(".tools") && this.#rotate(event));
     on("htmx:afterRequest", () => deck.element.querySelectorAll(".picture").forEach(tend));

@@ -1,7 +1,9 @@
 // Keeps cards waiting behind the one on screen, with their photos loaded and their claims renewed.
 
-const IDLE_MS = 5000;
+const POLL_MS = 5000;
 const RENEW_MS = 60000;
+// A page that is left open must not keep its photos from everyone else.
+const AWAY_MS = 120000;
 
 export class Supply {
   #deck;
@@ -9,11 +11,13 @@ export class Supply {
   #asking = false;
   #askAgain = false;
   #timer;
-  #unsent = [];
+  #unsettled = [];
+  #activeAt = Date.now();
 
   constructor(deck, ahead) {
     this.#deck = deck;
     this.#ahead = ahead;
+    if (deck.card) deck.card.dataset.seen = "";
     const on = (name, listener) => deck.element.addEventListener(name, listener);
     on("htmx:configRequest", ({ detail }) => this.#describe(detail.formData));
     on("htmx:afterSwap", (event) => event.target === deck.element && this.#receive());
@@ -22,11 +26,27 @@ export class Supply {
     // Being offline is expected here, and the outbox already says so.
     on("htmx:sendError", (event) => event.stopPropagation());
     addEventListener("online", () => this.refill());
-    document.addEventListener("visibilitychange", () => this.refill());
+    for (const name of ["keydown", "pointerdown", "pointermove", "click"]) {
+      document.addEventListener(name, () => this.#noteActivity());
+    }
+    document.addEventListener("visibilitychange", () => {
+      this.#activeAt = Date.now();
+      this.refill();
+    });
+  }
+
+  get #away() {
+    return Date.now() - this.#activeAt > AWAY_MS;
+  }
+
+  #noteActivity() {
+    const wasAway = this.#away;
+    this.#activeAt = Date.now();
+    if (wasAway) this.refill();
   }
 
   refill() {
-    if (document.hidden) return;
+    if (document.hidden || (this.#away && this.#deck.card)) return;
     this.#askAgain = this.#asking;
     if (this.#asking) return;
     this.#asking = true;
@@ -34,26 +54,27 @@ export class Supply {
     htmx.trigger(this.#deck.element, "refill");
   }
 
+  /** The reply that is on its way may be older than what was just done to these, so it has no say in them. */
+  unsettle(photos) {
+    this.#unsettled.push(...photos);
+  }
+
   #wanted() {
     return Math.max(0, this.#ahead + 1 - this.#deck.element.children.length);
   }
 
   #describe(fields) {
-    this.#unsent = this.#deck.outbox.photos();
-    for (const photo of new Set([...photosOf(this.#deck.element), ...this.#unsent])) fields.append("held", photo);
+    this.#unsettled = this.#deck.outbox.photos();
+    for (const photo of new Set([...photosOf(this.#deck.element), ...this.#unsettled])) fields.append("held", photo);
     fields.set("count", this.#wanted());
     fields.set("turn", this.#deck.element.dataset.turn);
-    for (const card of this.#deck.element.children) card.dataset.seen = "";
   }
 
   #receive() {
-    const { element } = this.#deck;
-    for (const card of element.querySelectorAll(":scope > :not([data-seen])")) {
+    for (const card of this.#deck.element.querySelectorAll(":scope > :not([data-seen])")) {
       card.dataset.seen = "";
-      element.dataset.turn++;
-      // An undo may have brought the same photo back while this card was on its way.
-      const held = photosOf(element);
-      if (photosOf(card).some((photo) => held.indexOf(photo) !== held.lastIndexOf(photo))) card.remove();
+      this.#deck.element.dataset.turn++;
+      this.#takeOff(card, this.#unsettled);
     }
     this.#deck.show();
   }
@@ -61,13 +82,18 @@ export class Supply {
   /** Never from the card on screen, where a tap meant for one photo would land on another. */
   #drop(photos) {
     const [, ...behind] = this.#deck.element.children;
-    const lost = photos.filter((photo) => !this.#unsent.includes(photo));
-    for (const card of behind) this.#askAgain = removePhotos(card, lost) || this.#askAgain;
+    const lost = photos.filter((photo) => !this.#unsettled.includes(photo));
+    for (const card of behind) this.#takeOff(card, lost);
+  }
+
+  #takeOff(card, photos) {
+    removePhotos(card, photos);
+    this.#askAgain ||= !card.isConnected;
   }
 
   #finish() {
     this.#asking = false;
-    this.#timer = setTimeout(() => this.refill(), this.#askAgain ? 0 : this.#wanted() ? IDLE_MS : RENEW_MS);
+    this.#timer = setTimeout(() => this.refill(), this.#askAgain ? 0 : this.#wanted() ? POLL_MS : RENEW_MS);
   }
 }
 
@@ -79,10 +105,9 @@ export function photosOf(element) {
   return photoElements(element).map(({ dataset }) => dataset.photo);
 }
 
-/** Take these photos off a card, and remove the card if that empties it. Says whether it did. */
+/** Take these photos off a card, and remove the card if that empties it. */
 export function removePhotos(card, photos) {
   const emptied = photosOf(card).every((photo) => photos.includes(photo));
   for (const element of photoElements(card)) if (photos.includes(element.dataset.photo)) element.remove();
   if (emptied) card.remove();
-  return emptied;
 }
