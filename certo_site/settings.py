@@ -89,7 +89,10 @@ SQLITE = {
     "OPTIONS": {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+        # Some builds zero every page that they free, which makes deleting a project write as much as it holds.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=FAST"
+        ),
     },
 }
 DATABASES = {

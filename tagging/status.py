@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 from django.db.models import Count, Min, Sum
+from django.utils.timesince import timesince
 
 from tagging.models import Photo, Project, Worker
 
@@ -16,6 +17,10 @@ class Backlog:
     """The pending photo that arrived first."""
     failed: int
     refits: int
+
+    @property
+    def longest_wait(self) -> str:
+        return timesince(self.oldest.created_at, depth=1) if self.oldest else ""
 
 
 def backlog_of(project: Project) -> Backlog:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
 from django.db import DataError, IntegrityError, connection, transaction
@@ -16,16 +17,17 @@ from tagging.models import CalibrationRun, Leftover
 from tagging.storage.inventory import forget_files, in_parallel, run_files
 
 STORED_NAME = re.compile(r"projects/\d+(/\w[\w.-]*)+")
-# A damaged header can claim an unknown compression or a password, which zipfile reports as RuntimeError.
-DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
+# A damaged header can claim a password (RuntimeError), or a place before the start of the file (OSError).
+DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 
 
 def restore_backup(path: Path) -> Manifest:
     _require_empty()
-    try:
-        manifest, names = _verify(path)
-    except DAMAGE as error:
-        raise CertoError(f"{path} is damaged or is not a Certo backup; nothing was changed.") from error
+    with path.open("rb") as file:
+        try:
+            manifest, names = _verify(file)
+        except DAMAGE as error:
+            raise CertoError(f"{path} is damaged or is not a Certo backup; nothing was changed.") from error
     # They name projects by id, and the ids are about to be other projects'.
     Leftover.objects.all().delete()
     with ZipFile(path) as archive:
@@ -50,23 +52,23 @@ def _require_empty() -> None:
             )
 
 
-def _verify(path: Path) -> tuple[Manifest, list[str]]:
+def _verify(file: BinaryIO) -> tuple[Manifest, list[str]]:
     """The manifest, and the names of the stored files."""
-    with ZipFile(path) as archive:
+    with ZipFile(file) as archive:
         manifest = Manifest.model_validate_json(archive.read(MANIFEST))
         if manifest.format != FORMAT or manifest.migrations != migrations_of(manifest.rows):
             raise CertoError(
                 f"This backup has the tables of Certo {manifest.certo}; restore it with the release that "
                 "made it, and upgrade afterwards."
             )
-        members = archive.namelist()
+        members = [member.filename for member in archive.infolist() if not member.is_dir()]
         names = [member.removeprefix(FILES) for member in members if member.startswith(FILES)]
         complete = len(names) == manifest.files and set(map(table_member, tables.kept_models())) <= {*members}
         if not complete or not all(map(STORED_NAME.fullmatch, names)):
             raise BadZipFile
         for member in tqdm(members, "Checking", unit=" files", delay=1):
-            with archive.open(member) as file:
-                while file.read(1 << 20):
+            with archive.open(member) as content:
+                while content.read(1 << 20):
                     pass
     return manifest, names
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from filelock import FileLock
 
 from tagging.engine.errors import CertoError
@@ -27,7 +27,7 @@ class CertoCommand(BaseCommand):
             return super().execute(*args, **options)
         except (CertoError, OSError) as error:
             raise CommandError(error) from error
-        except OperationalError as error:
+        except DatabaseError as error:
             raise CommandError(f"The database cannot be used: {' '.join(str(error).split())}") from error
         except KeyboardInterrupt:
             raise SystemExit(130) from None

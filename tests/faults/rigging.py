@@ -38,6 +38,7 @@ def hold_if_asked(step):
 
 class Rigging(AppConfig):
     name = "tests.faults"
+    path = str(Path(__file__).parent)
 
     def ready(self):
         from tagging import supervisor

@@ -2,8 +2,6 @@ import socket
 from argparse import ArgumentParser
 from typing import Any
 
-from django.utils.timesince import timesince
-
 from tagging.engine.errors import CertoError
 from tagging.management.base import CertoCommand
 from tagging.models import Project, Worker
@@ -19,7 +17,7 @@ class Command(CertoCommand):
     def handle(self, *args: Any, here: bool, **options: Any) -> None:
         for project in [] if here else Project.objects.all():
             backlog = backlog_of(project)
-            age = f" (the oldest for {timesince(backlog.oldest.created_at)})" if backlog.oldest else ""
+            age = f" (the oldest for {backlog.longest_wait})" if backlog.oldest else ""
             self.stdout.write(f"{project.slug}: {backlog.pending:,} pending{age}, {backlog.failed:,} failed")
         workers = Worker.objects.alive().filter(name__startswith=f"{socket.gethostname()}:" if here else "")
         for worker in workers:
