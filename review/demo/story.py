@@ -34,9 +34,9 @@ REVIEWER = "Drawn reviewer"
 
 @dataclass(frozen=True)
 class Size:
-    archived_per_tag: int = 22
+    archived_per_tag: int = 25
     days: int = 35
-    per_day: int = 11
+    per_day: int = 10
 
 
 def is_drawn() -> bool:

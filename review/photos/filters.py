@@ -53,6 +53,10 @@ class PhotoFilter(filters.FilterSet):
         labels = [(upload.pk, f"{timezone.localdate(upload.created_at)} {upload}") for upload in offered]
         self.form.fields["upload"].widget.choices = [("", "Any"), *labels]
 
+    @property
+    def uses_more_than_name(self) -> bool:
+        return bool(set(self.form.changed_data) - {"name"})
+
     def by_name(self, photos: PhotoQuerySet, _: str, text: str) -> PhotoQuerySet:
         return photos.filter(name__icontains=unicodedata.normalize("NFC", text))
 

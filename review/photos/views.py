@@ -26,7 +26,8 @@ def photos(request: ProjectRequest) -> HttpResponse:
     ids = matching_ids(by_photo, by_answer, cursor_of(request)) if valid else []
     context = {
         "question": question,
-        "fields": [field for filterset in filtersets for field in filterset.form],
+        "by_answer": by_answer,
+        "by_photo": by_photo,
         "filtered": any(map(is_used, filtersets)),
         "valid": valid,
         "unfiltered": f"?question={question.pk}" if question else request.path,

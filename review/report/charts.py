@@ -13,6 +13,8 @@ from review.report.timeline import Period, Timeline
 
 MINUTE, HOUR = 60, 3600
 DATES_SHOWN = 4
+# A chart of shares takes the first of these that holds every interval.
+SPANS = [(0.9, 1), (0, 0.1), (0.8, 1), (0, 0.2), (0.6, 1), (0, 0.4), (0.4, 1), (0, 0.6), (0, 1)]
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,13 @@ def charts_of(timeline: Timeline, target: float) -> dict[str, Chart]:
 
 
 def _dots(title: str, axis: Axis, rates: Sequence[Rate], target: float | None = None) -> Chart:
+    shown = [bound for rate in rates if rate.total for bound in (rate.low, rate.high)]
+    if target:
+        shown.append(target)
+    bottom, top = next(span for span in SPANS if all(span[0] <= share <= span[1] for share in shown))
+
     def y(share: float) -> float:
-        return round(100 * (1 - share), 2)
+        return round(100 * (top - share) / (top - bottom), 2)
 
     marks = [
         Mark(
@@ -94,7 +101,7 @@ def _dots(title: str, axis: Axis, rates: Sequence[Rate], target: float | None = 
         for index, rate in enumerate(rates)
         if rate.share is not None
     ]
-    levels = [(y(share), f"{share:.0%}") for share in (0, 0.5, 1)]
+    levels = [(y(share), f"{share:.0%}") for share in (bottom, (bottom + top) / 2, top)]
     return Chart(title, marks, levels, axis.dates, target=y(target) if target else None)
 
 
