@@ -1,5 +1,7 @@
 """Where a photo's bytes are kept. Names come from content, never from what a user typed."""
 
+import hashlib
+from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO, Literal, cast
 
@@ -13,6 +15,10 @@ Rendition = Literal["preview", "thumbnail"]
 
 # These are about one file. Any other OSError is the storage's, and says nothing about the file.
 MISSING = (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
+
+
+class Altered(FileNotFoundError):
+    """Another file has taken the place of an original."""
 
 
 def project_folder(project_id: int) -> str:
@@ -36,10 +42,22 @@ def save_stored(name: str, content: bytes) -> None:
 
 
 def open_original(photo: Photo) -> BinaryIO:
-    """One that was imported in place is only ever opened for reading."""
-    if s3.is_url(photo.location):
-        return s3.open_object(photo.location)
-    return Path(photo.location).open("rb") if photo.location else open_stored(original_name(photo))
+    """One that was imported in place is only ever read, and is checked, since others can write there."""
+    if not photo.location:
+        return open_stored(original_name(photo))
+    file = s3.open_object(photo.location) if s3.is_url(photo.location) else Path(photo.location).open("rb")  # noqa: SIM115
+    if sha256_of(file) != photo.sha256:
+        file.close()
+        raise Altered(f"{photo.location} now holds other bytes.")
+    return file
+
+
+def sha256_of(file: BinaryIO) -> str:
+    """Leaves the file at its start."""
+    file.seek(0)
+    digest = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
+    file.seek(0)
+    return digest
 
 
 def save_original(photo: Photo, file: BinaryIO) -> None:

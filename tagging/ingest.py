@@ -1,12 +1,10 @@
 """The one way in for photos: `receive` each file, then `register` them, a batch at a time."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from io import BufferedIOBase
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from django.utils import timezone
 
@@ -45,7 +43,7 @@ def describe(upload: Upload, name: str, file: BinaryIO, reference: str = "", loc
     return Photo(
         project_id=upload.project_id,
         upload=upload,
-        sha256=hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest(),
+        sha256=files.sha256_of(file),
         size=file.seek(0, 2),
         name=_limited(name, "name", MAX_NAME),
         reference=_limited(reference, "reference", MAX_REFERENCE),

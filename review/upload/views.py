@@ -1,6 +1,5 @@
 """Sending photos, a file to a request."""
 
-import hashlib
 from dataclasses import asdict
 from itertools import islice
 from typing import Any
@@ -17,6 +16,7 @@ from tagging.engine.decoding import MAX_BYTES, MAX_PIXELS
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
 from tagging.engine.labels.walking import Entry
+from tagging.files import sha256_of
 from tagging.imports import from_page
 from tagging.ingest import MAX_REFERENCE
 from tagging.models import Priority, Role, Status, Upload
@@ -38,9 +38,7 @@ class FileForm(forms.Form):
         if file is None:
             return Entry(name, self.cleaned_data["size"] or 0, "", _not_sent)
         # Phones call every new photo image.jpg, so only the content tells two files apart.
-        stamp = hashlib.file_digest(file.file, "sha256").hexdigest()
-        file.seek(0)
-        return Entry(name or file.name, file.size, stamp, lambda: file.file)
+        return Entry(name or file.name, file.size, sha256_of(file.file), lambda: file.file)
 
 
 def _not_sent() -> Any:

@@ -1,7 +1,7 @@
 """What every export is made from: one row for each photo and question."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models.functions import Coalesce
 
@@ -39,9 +39,8 @@ def read_rows_with_locations(project: Project) -> Iterator[tuple[Row, str]]:
         *("human_tag__origin", "photo__reference", "photo__location"),
     )
     for values in answers.iterator():
-        *start, tagged_at, origin, group, location = (
-            round(v, DIGITS) if type(v) is float else v for v in values
-        )
+        tidy: list[Any] = [round(value, DIGITS) if type(value) is float else value for value in values]
+        *start, tagged_at, origin, group, location = tidy
         yield (
             Row._make((*start, tagged_at and tagged_at.isoformat(timespec="seconds"), origin, group)),
             location,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
-from tagging import ingest
+from tagging import files, ingest
 from tagging.engine.question import QuestionSpec
 from tagging.engine.recipe import fold
 from tagging.imports.gathering import batches
@@ -57,10 +57,13 @@ def _spec_of(new: Vocabulary) -> QuestionSpec:
 def _record(upload: Upload, plan: Plan, waiting: list[ImportedFile], changed: list[str], tags: Tags) -> None:
     # Of several files with the same bytes, the first gives the photo its name.
     received = {file.sha256: _photo_of(file, upload, plan) for file in reversed(waiting)}
+    in_project = Photo.objects.filter(project=upload.project_id)
+    in_place = in_project.filter(sha256__in=received).exclude(location="")
+    moved = {photo.pk: received[photo.sha256].location for photo in in_place if _has_moved(photo, received)}
     with changing(upload.project_id):
-        in_project = Photo.objects.filter(project=upload.project_id)
         earlier = {photo.sha256: photo for photo in in_project.filter(sha256__in={*changed, *received})}
-        _bring_up_to_date(list(earlier.values()), received, plan)
+        _add_groups(list(earlier.values()), plan)
+        _relocate(moved)
         photos = list((dict(reversed(received.items())) | earlier).values())
         pairs = [
             (given, _human_tag(photo, given, *tags[question]))
@@ -86,19 +89,30 @@ def _photo_of(file: ImportedFile, upload: Upload, plan: Plan) -> Photo:
     )
 
 
-def _bring_up_to_date(earlier: list[Photo], received: dict[str, Photo], plan: Plan) -> None:
-    """Photos that Certo already has may gain a group, or be found in a new place after a move."""
+def _has_moved(photo: Photo, received: dict[str, Photo]) -> bool:
+    """Certo now has a copy of its own, or the file has left the place where it was imported."""
+    if location := received[photo.sha256].location:
+        try:
+            if location != photo.location:
+                files.open_original(photo).close()
+        except files.MISSING:
+            return True
+    return not location
+
+
+def _relocate(locations: dict[int, str]) -> None:
+    photos = [Photo(pk=pk, location=location) for pk, location in locations.items()]
+    if Photo.objects.bulk_update(photos, ["location"]):
+        Photo.objects.filter(pk__in=locations).failed().ask_for_embedding(Priority.BULK)
+
+
+def _add_groups(earlier: list[Photo], plan: Plan) -> None:
     grouped = [photo for photo in earlier if photo.sha256 in plan.groups and not photo.reference]
     for photo in grouped:
         photo.reference = plan.groups[photo.sha256]
     if Photo.objects.bulk_update(grouped, ["reference"]):
         taught = Answer.objects.filter(photo__in=grouped).human().values("question")
         Question.objects.filter(pk__in=taught).ask_for_refit()
-    moved = [photo for photo in earlier if photo.location and photo.sha256 in received]
-    for photo in moved:
-        photo.location = received[photo.sha256].location
-    if Photo.objects.bulk_update(moved, ["location"]):
-        Photo.objects.filter(pk__in=[photo.pk for photo in moved]).failed().ask_for_embedding(Priority.BULK)
 
 
 def _human_tag(photo: Photo, given: Given, question: Question, tags: dict[str, Tag]) -> HumanTag:

@@ -2,9 +2,7 @@
 
 import hashlib
 from functools import partial
-from io import BufferedIOBase
 from posixpath import splitext
-from typing import cast
 
 from tagging import files
 from tagging.deletion import discard_waiting_files
@@ -36,7 +34,7 @@ def keep(upload: Upload, entry: Entry) -> LeftOut | None:
         return LeftOut(name, f"It is larger than this page's limit of {limit // 10**6} MB for such a file.")
     try:
         with entry.open() as file:
-            sha256 = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
+            sha256 = files.sha256_of(file)
             files.save_original(Photo(project_id=upload.project_id, sha256=sha256), file)
     except CertoError as error:
         return LeftOut(name, str(error))

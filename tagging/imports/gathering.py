@@ -8,13 +8,16 @@ from functools import partial
 from itertools import islice
 from typing import TypeVar
 
+from django.core.files.storage import default_storage
+
 from tagging import files, ingest
 from tagging.engine.decoding import MAX_BYTES
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
 from tagging.engine.labels.matching import Named
 from tagging.engine.labels.walking import Entry
-from tagging.models import ImportedFile, Status, Upload
+from tagging.imports.endings import check_ending
+from tagging.models import ImportedFile, Photo, Status, Upload
 
 BATCH = 250
 # Most of a file's time goes in waiting for a disk or a bucket.
@@ -64,11 +67,19 @@ def _key(entry: Entry, in_place: bool) -> str:
 
 
 def _remembered(upload: Upload, keys: list[str]) -> dict[str, Named]:
-    """The file of a photo that failed is read again, in case Certo's copy is what went wrong."""
     if upload.pk is None:
         return {}
-    rows = upload.files.filter(key__in=keys).values_list("key", "name", "sha256", "photo__status")
-    return {key: Named(name, sha256) for key, name, sha256, status in rows if status != Status.FAILED}
+    rows = upload.files.filter(key__in=keys).values_list("key", "name", "sha256", "location", "photo__status")
+    return {
+        key: Named(name, sha256)
+        for key, name, sha256, location, status in rows
+        # Certo's copy is in doubt if its photo failed, or was never recorded and so is in no backup.
+        if location or status in (Status.READY, Status.PENDING) or _is_stored(upload, sha256)
+    }
+
+
+def _is_stored(upload: Upload, sha256: str) -> bool:
+    return default_storage.exists(files.original_name(Photo(project_id=upload.project_id, sha256=sha256)))
 
 
 def _read(gathering: Gathering, entry: Entry) -> ImportedFile | LeftOut:
@@ -84,6 +95,7 @@ def _read(gathering: Gathering, entry: Entry) -> ImportedFile | LeftOut:
     try:
         with file:
             photo = ingest.describe(upload, entry.name, file, location=location)
+            check_ending(photo, file)
             if not (location or gathering.dry_run):
                 files.save_original(photo, file)
     except CertoError as error:

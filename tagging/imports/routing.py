@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import Label, loose
 from tagging.engine.recipe import MOST_TAGS, fold
-from tagging.imports.vocabulary import Vocabulary
+from tagging.imports.vocabulary import YES_NO, Vocabulary
 from tagging.questions import MAX_KEY
 
 FIRST_QUESTION = Vocabulary("tag", instructions="What does the photo show?")
@@ -115,8 +115,9 @@ def _new_question(column: Column, vocabularies: list[Vocabulary], choices: Choic
         raise WhichQuestion(f"These tags do not answer the question “{key}”, and need one of their own.")
     instructions = FIRST_QUESTION.instructions if key == FIRST_QUESTION.key else key.replace("_", " ")
     new = Vocabulary(key, instructions=instructions, from_import=True, is_new=True)
-    if column.name and {fold(name) for name in column.counts} == {"true", "false"}:
-        new.type, new.tags = "noul", {"true": "true", "false": "false"}
+    yes_or_no = {"true", "false"} if column.exported else {"true", "false", *YES_NO}
+    if column.name and column.counts and yes_or_no.issuperset(map(fold, column.counts)):
+        new.type, new.tags, new.synonyms = "noul", {"true": "true", "false": "false"}, YES_NO
     vocabularies.append(new)
     return new
 

@@ -1,10 +1,7 @@
 """Finding files that are missing or altered, and making again those that Certo can."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import BufferedIOBase
-from typing import cast
 from zipfile import BadZipFile
 
 from PIL import Image
@@ -63,7 +60,9 @@ def _check_photo(photo: Photo) -> Finding | None:
     where = photo.location or files.original_name(photo)
     try:
         with files.open_original(photo) as file:
-            sha256 = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
+            sha256 = files.sha256_of(file)
+    except files.Altered:
+        sha256 = ""
     except files.MISSING:
         return Finding(photo, f"the original is missing from {where}", repairable=False)
     if sha256 != photo.sha256:

@@ -1,6 +1,7 @@
 """What every reader of labels yields."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -47,7 +48,7 @@ _TAG_FIELDS = {"label", "labels", "tag", "tags", "class", "class name", "categor
 
 def loose(name: str) -> str:
     """The form in which "Front left", "front_left" and "FRONT-LEFT" are one name."""
-    return _BETWEEN_WORDS.sub(" ", fold(name)).strip()
+    return _BETWEEN_WORDS.sub(" ", fold(unicodedata.normalize("NFKC", name))).rstrip(".:? ").strip()
 
 
 def is_tag_field(name: str) -> bool:

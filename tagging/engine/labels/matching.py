@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from posixpath import splitext
 from typing import NamedTuple
 
@@ -52,10 +52,9 @@ class Matcher:
     def _closest(self, label: Label, folder: str) -> list[Named]:
         for path in _paths(label):
             near = [photo for photo in self._by_key.get(_key(path), ()) if photo.name.startswith(folder)]
-            spellings = (*_SPELLINGS, _as_uploaded) if label.renamed else _SPELLINGS
-            for same in _comparisons(path, folder, spellings):
-                if photos := [photo for photo in near if same(photo.name)]:
-                    return photos
+            ranks = [_rank(photo.name.removeprefix(folder), path, label.renamed) for photo in near]
+            if best := min(filter(None, ranks), default=0):
+                return [photo for photo, rank in zip(near, ranks, strict=True) if rank == best]
         return []
 
 
@@ -64,25 +63,17 @@ def _as_uploaded(name: str) -> str:
     return re.sub(r"[^-\w./]", "", fold(name).replace(" ", "_"))
 
 
-def _without_extension(name: str) -> str:
-    return fold(splitext(name)[0])
-
-
-_SPELLINGS = (fold, _without_extension)
-
-
-def _comparisons(
-    path: str, folder: str, spellings: Sequence[Callable[[str], str]]
-) -> Iterator[Callable[[str], bool]]:
-    """From the strictest to the loosest."""
-    whole = folder + path
+def _rank(name: str, path: str, renamed: bool) -> int:
+    """How far a photo's name is from a label's path: 1 if they are equal, and 0 if it cannot be meant."""
     # An uploaded file has lost its folder, so a photo at the top is no likelier than one further down.
-    if _as_uploaded not in spellings:
-        yield whole.__eq__
-        for spell in spellings:
-            yield lambda name, spell=spell: spell(name) == fold(whole)
-    for spell in spellings:
-        yield lambda name, spell=spell: _one_ends_the_other(spell(name.removeprefix(folder)), fold(path))
+    if renamed:
+        return int(_key(name) == _key(path))
+    if name == path:
+        return 1
+    spellings, wanted = (fold(name), fold(splitext(name)[0])), fold(path)
+    fits = [spelling == wanted for spelling in spellings]
+    fits += [_one_ends_the_other(spelling, wanted) for spelling in spellings]
+    return fits.index(True) + 2 if any(fits) else 0
 
 
 def _one_ends_the_other(first: str, second: str) -> bool:

@@ -39,7 +39,7 @@ def read_labels(file: BinaryIO, name: str, questions: Collection[str] = ()) -> I
             raise CertoError("It holds no labels in a format that Certo knows.")
     except (ijson.JSONError, UnicodeError) as error:
         raise CertoError(
-            f"{name} cannot be read as labels. It is cut short, or not valid UTF-8 JSON."
+            f"{name} cannot be read as labels. It is not valid JSON in UTF-8, or is cut short."
         ) from error
     except CertoError as error:
         raise CertoError(f"{name} cannot be read as labels. {error}") from error

@@ -100,7 +100,7 @@ def cell_text(value: Any) -> str:
 
 def _text(file: BinaryIO) -> io.TextIOWrapper:
     # Among all code pages, a short file's accents are often taken for another language's.
-    found = charset_normalizer.from_fp(file, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=2).best()
+    found = charset_normalizer.from_fp(file, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if found is None:
         raise CertoError("It is not text that Certo can read: save it as CSV in UTF-8, or as .xlsx.")
     file.seek(0)

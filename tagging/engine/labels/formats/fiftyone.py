@@ -1,11 +1,14 @@
 """FiftyOne's `labels.json`: `classes`, and `labels` by path without its extension."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import ijson
 
 from tagging.engine.labels.label import Found, LeftOut, one_of
+
+INDEX = re.compile(r"([0-9]{1,9})(\.0+)?")
 
 
 def read(file: BinaryIO) -> Iterator[Found]:
@@ -24,8 +27,10 @@ def read(file: BinaryIO) -> Iterator[Found]:
 
 def _tag(value: Any, classes: list[str]) -> str:
     label = value["label"] if isinstance(value, dict) else value
-    if label is None or isinstance(label, str):
+    index = INDEX.fullmatch(str(label))
+    # A number in quotes is a name, unless there are classes and none is called that.
+    if label is None or (isinstance(label, str) and not (index and classes and label not in classes)):
         return (label or "").strip()
-    if type(label) is not int or label < 0:
+    if not index:
         raise LookupError(label)
-    return classes[label].strip()
+    return classes[int(index[1])].strip()
