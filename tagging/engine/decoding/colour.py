@@ -20,7 +20,7 @@ def white_level(image: Image.Image) -> float:
     return next((2**bits - 1 for bits in SAMPLE_DEPTHS if peak < 2**bits), peak)
 
 
-def flattened(image: Image.Image, white: float) -> Image.Image:
+def flattened(image: Image.Image, white: float = 255) -> Image.Image:
     """The picture in L, RGB or CMYK, with anything transparent laid on white."""
     if _is_deep(image):
         scaled = np.nan_to_num(np.asarray(image, np.float32) * (255 / white))
@@ -28,7 +28,8 @@ def flattened(image: Image.Image, white: float) -> Image.Image:
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")
         flat = Image.alpha_composite(paper, image.convert("RGBA"))
-        return flat.convert(Image.getmodebase(image.mode) if image.mode != "P" else "RGB")
+        # A grey picture stays grey, to match its profile.
+        return flat.convert("L" if image.mode in ("L", "LA") else "RGB")
     return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")
 
 

@@ -1,6 +1,8 @@
 """Which files are photos, judged by their headers alone."""
 
+import errno
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,6 +31,7 @@ TOO_MANY_PIXELS = f"The photo has more than the limit of {MAX_PIXELS // 10**6} m
 
 # Pillow's own limit is below what phones produce.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+warnings.simplefilter("error", Image.DecompressionBombWarning)
 # Photos are decoded side by side, one to a thread, so a decoder's own threads would break the cap.
 AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 # An embedded thumbnail is too coarse, and an editor may have left a stale one.
@@ -81,8 +84,10 @@ def blaming_the_photo() -> Iterator[None]:
     """Turn the many errors that decoders raise on a bad file into one sentence."""
     try:
         yield
-    except (UnreadablePhoto, MemoryError):
+    except UnreadablePhoto:
         raise
+    except MemoryError as error:
+        raise UnreadablePhoto("The photo is too large to decode in this machine's memory.") from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise UnreadablePhoto(TOO_MANY_PIXELS) from error
     except Image.UnidentifiedImageError as error:
@@ -90,4 +95,7 @@ def blaming_the_photo() -> Iterator[None]:
             "The file is not a readable JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF photo."
         ) from error
     except Exception as error:
+        # A disk's error has a number and a decoder's has none, though a bad offset in a header makes a bad seek.
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):
+            raise
         raise UnreadablePhoto("The photo is damaged or cut short.") from error

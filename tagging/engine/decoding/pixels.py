@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+import numpy as np
+import pillow_heif
 import simplejpeg
 from PIL import ExifTags, Image
 from PIL.JpegImagePlugin import JpegImageFile
@@ -66,9 +68,10 @@ def decode(file: BinaryIO, side: int, turns: int = 0) -> Image.Image:
     data = file.read()
     image = open_photo(io.BytesIO(data))
     with blaming_the_photo():
-        picture = _reduced(image, data, side)
-        picture = colour.in_srgb(picture, image.info.get("icc_profile"))
-    if (orientation := _orientation(image)) in UPRIGHT:
+        picture = colour.in_srgb(_reduced(image, data, side), image.info.get("icc_profile"))
+    orientation = _orientation(image)
+    image.close()
+    if orientation in UPRIGHT:
         picture = picture.transpose(UPRIGHT[orientation])
     if turns % 4:
         picture = picture.rotate(-90 * turns, expand=True)
@@ -85,7 +88,8 @@ def _reduced(image: Image.Image, data: bytes, side: int) -> Image.Image:
         held = held if image.info.get("progressive") else image.width * image.height
     with _budget.holding(held):
         whole = _jpeg(image, data) if isinstance(image, JpegImageFile) else image
-        return _flat_and_reduced(whole, _factor(whole, side))
+        factor = _factor(whole, side)
+        return _stacked([strip.reduce(factor) for strip in _strips(whole, data, STRIP_ROWS * factor)])
 
 
 def _factor(image: Image.Image, side: int) -> int:
@@ -108,19 +112,19 @@ def _jpeg(image: JpegImageFile, data: bytes) -> Image.Image:
     return Image.frombytes(image.mode, (pixels.shape[1], pixels.shape[0]), pixels.data, "raw", layout)
 
 
-def _flat_and_reduced(image: Image.Image, factor: int) -> Image.Image:
-    """Works in strips, so that no second copy of a huge photo is ever made."""
-    image.load()
+def _strips(image: Image.Image, data: bytes, rows: int) -> Iterator[Image.Image]:
+    """The picture from top to bottom, flattened piece by piece so that a huge photo is never held twice."""
+    tops = range(0, image.height, rows)
+    if image.format == "HEIF":
+        # Loading it through Pillow would copy the decoder's whole buffer.
+        pixels = np.asarray(pillow_heif.open_heif(data))
+        return (colour.flattened(Image.fromarray(pixels[top : top + rows])) for top in tops)
     white = colour.white_level(image)
-    if factor == 1:
-        return colour.flattened(image, white)
-    rows = STRIP_ROWS * factor
-    strips = [
-        colour.flattened(image.crop((0, top, image.width, min(top + rows, image.height))), white).reduce(
-            factor
-        )
-        for top in range(0, image.height, rows)
-    ]
+    boxes = ((0, top, image.width, min(top + rows, image.height)) for top in tops)
+    return (colour.flattened(image.crop(box), white) for box in boxes)
+
+
+def _stacked(strips: list[Image.Image]) -> Image.Image:
     picture = Image.new(strips[0].mode, (strips[0].width, sum(strip.height for strip in strips)))
     for index, strip in enumerate(strips):
         picture.paste(strip, (0, index * STRIP_ROWS))

@@ -33,14 +33,16 @@ class Encoder(Protocol):
         """Float32 of shape (sentences, width) and unit length, comparable with an image's first block."""
 
 
-def load_encoder(name: str | None = None, threads: int | None = None) -> Encoder:
+def load_encoder(
+    name: str | None = None, threads: int | None = None, precision: str | None = None
+) -> Encoder:
     """The encoder for a hub id or a folder, which is fetched and prepared if this is its first use."""
     from tagging.engine.encoder.siglip import SiglipEncoder
 
     return SiglipEncoder(
         name or os.environ.get("CERTO_ENCODER") or DEFAULT_ENCODER,
         _thread_cap(threads or os.environ.get("CERTO_THREADS")),
-        os.environ.get("CERTO_PRECISION"),
+        precision or os.environ.get("CERTO_PRECISION"),
     )
 
 

@@ -39,7 +39,8 @@ def _download(name: str, patterns: list[str]) -> Path:
         raise CertoError(
             f"The encoder {name!r} is neither a folder nor a model open to you on the hub."
         ) from error
-    except (errors.LocalEntryNotFoundError, errors.HfHubHTTPError) as error:
+    except Exception as error:
+        # The hub, its HTTP client and its transfer client each have errors of their own.
         raise CertoError(
-            f"The encoder {name!r} is not a folder and could not be downloaded: check its name and the network."
+            f"The encoder {name!r} is not a folder and could not be downloaded: check its name, the network and the disk."
         ) from error

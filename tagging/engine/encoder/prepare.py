@@ -11,10 +11,12 @@ import numpy as np
 import openvino as ov
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from tagging.engine.encoder.cache import LAYOUT_VERSION, Manifest, ModelFolder, digest
 from tagging.engine.encoder.download import WEIGHTS, fetch
 from tagging.engine.encoder.summaries import Summaries
+from tagging.engine.errors import CertoError
 
 
 class TextTower(torch.nn.Module):
@@ -36,7 +38,7 @@ def run(folder: ModelFolder, name: str) -> None:
     print(f"Fetching the encoder {name}. This and the next steps happen only once.")
     source = fetch(name)
     _quieten_libraries()
-    model = transformers.SiglipModel.from_pretrained(source, dtype=torch.float32, use_safetensors=True).eval()
+    model = _loaded(source)
     preprocessing = json.loads((source / "preprocessor_config.json").read_bytes())
 
     # The caller holds the lock, so anything found here was left by a run that was killed.
@@ -52,6 +54,19 @@ def run(folder: ModelFolder, name: str) -> None:
         partial, Summaries(model.vision_model, preprocessing["image_mean"], preprocessing["image_std"])
     )
     partial.path.rename(folder.path)
+
+
+def _loaded(source: Path) -> transformers.SiglipModel:
+    try:
+        model, report = transformers.SiglipModel.from_pretrained(
+            source, dtype=torch.float32, use_safetensors=True, output_loading_info=True
+        )
+    except SafetensorError as error:
+        raise CertoError(f"The encoder's weights in {source} are damaged or cut short.") from error
+    # transformers would fill the gaps with random numbers.
+    if report["missing_keys"]:
+        raise CertoError(f"Some of the encoder's weights are missing from {source}.")
+    return model.eval()
 
 
 def _save_text(folder: ModelFolder, text: torch.nn.Module) -> None:

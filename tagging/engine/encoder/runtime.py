@@ -33,14 +33,12 @@ def compile_graph(graph: Path, precision: Precision, threads: int) -> ov.Compile
         "INFERENCE_PRECISION_HINT": precision.arithmetic,
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": precision.group_size,
         "INFERENCE_NUM_THREADS": threads,
-        "NUM_STREAMS": threads,
+        "NUM_STREAMS": str(threads),
         "ENABLE_HYPER_THREADING": True,
         # On a shared server the operating system knows better which cores are free.
         "ENABLE_CPU_PINNING": False,
     }
-    return ov.Core().compile_model(
-        graph, "CPU", {key: str(value) if key == "NUM_STREAMS" else value for key, value in settings.items()}
-    )
+    return ov.Core().compile_model(graph, "CPU", settings)
 
 
 def compile_vision(folder: ModelFolder, precision: Precision, threads: int) -> ov.CompiledModel:
