@@ -7,7 +7,7 @@ import numpy as np
 
 from tagging.engine.errors import CertoError
 from tagging.engine.method import HeldOut
-from tagging.engine.method.threshold import choose_margin, curve, photos_needed, upper_bound
+from tagging.engine.method.threshold import choose_margins, curve, photos_needed, upper_bound
 from tagging.models import CalibrationRun, Question, Tag, TagPolicy
 from tagging.runs import held_out_of
 from tagging.thresholds.tally import Tally
@@ -78,7 +78,7 @@ def thresholds_of(plans: Sequence[Plan]) -> np.ndarray:
 def _lines(held_out: HeldOut, settings: Sequence[Setting]) -> list[Plan]:
     """Each setting's threshold, and the accuracy that it is held to."""
     targets = [setting.accuracy for setting in settings if setting.margin is None]
-    earned = {target: choose_margin(held_out, target) for target in targets}
+    earned = dict(zip(targets, choose_margins(held_out, targets), strict=True))
     fixed = curve(held_out, [setting.margin or 0 for setting in settings])
     plans = []
     for setting, tagged, shown in zip(settings, fixed.tagged, fixed.lower.tolist(), strict=True):
