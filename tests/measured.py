@@ -30,7 +30,9 @@ def typical(count=900):
     """Mistakes thin out as the margin rises, but blue is often wrong until it is very clear."""
     random = np.random.default_rng(0)
     best, margin = np.arange(count) % 3, random.beta(1.5, 0.5, count)
-    wrong = random.random(count) < np.where((best == BLUE) & (margin < 0.9), 0.4, 0.5 * (1 - margin) ** 3)
+    wrong = random.random(count) < np.where(
+        (best == BLUE) & (margin < 0.9), 0.4, 0.01 + 0.5 * (1 - margin) ** 3
+    )
     abstain = random.random(count) < 0.05
     return held_out(list(zip((best + wrong) % 3, best, margin, abstain, strict=True)))
 
@@ -39,7 +41,10 @@ def measure(question, photos):
     """Give the question's run these held-out photos, and put in force what follows from them."""
     question.refresh_from_db()
     run = question.run
-    photo_ids = np.resize(runs.photo_ids_of(run), len(photos))
+    photo_ids = np.zeros(len(photos), int)
+    for column, tag_id in enumerate(run.tag_ids):
+        tagged = question.answers.human().filter(tag=tag_id).order_by("photo").values_list("photo", flat=True)
+        photo_ids[photos.labels == column] = np.resize(tagged, np.sum(photos.labels == column))
     run.folder = runs.save_files(question, runs.calibration_of(run), photos, photo_ids)
     run.summary |= {"count": len(photos), "abstain_rate": float(photos.abstain.mean())}
     run.save()

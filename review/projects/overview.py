@@ -25,9 +25,7 @@ def steps_done(project: Project, questions: list[Standing]) -> dict[str, bool]:
     return {
         "question": bool(questions),
         "history": any(standing.human for standing in questions),
-        "suggestions": any(
-            standing.automatic or standing.question.answers.queued().exists() for standing in questions
-        ),
+        "arrivals": any(standing.automatic or standing.open for standing in questions),
         "people": project.members.exists(),
     }
 

@@ -76,7 +76,7 @@ class NewQuestionForm(QuestionForm):
 
     @property
     def tag_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in NewQuestionForm.base_fields]  # type: ignore[attr-defined]
+        return [field for field in self if field.name not in NewQuestionForm.base_fields]
 
     def sentences(self) -> dict[str, str]:
         return self.cleaned_data["tags"]
@@ -142,4 +142,6 @@ class ScoreForm(NewQuestionForm):
         return {str(level): sentence for level, sentence in enumerate(self._lines(MOST_LEVELS))}
 
 
-NEW_QUESTION_FORMS = {form.type: form for form in (ChoiceForm, YesNoForm, ScoreForm)}
+NEW_QUESTION_FORMS: dict[str, type[NewQuestionForm]] = {
+    form.type: form for form in (ChoiceForm, YesNoForm, ScoreForm)
+}

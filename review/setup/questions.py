@@ -21,7 +21,7 @@ def question_list(request: ProjectRequest) -> HttpResponse:
 
 @project_page(ADMINS)
 def new_question(request: ProjectRequest) -> HttpResponse:
-    form_class = NEW_QUESTION_FORMS.get(request.GET.get("type", "choice"))  # type: ignore[call-overload]
+    form_class = NEW_QUESTION_FORMS.get(request.GET.get("type", "choice"))
     if form_class is None:
         raise Http404
     form = form_class(request.POST or None)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from review.threshold.chart import Chart
-from tagging.models import CalibrationRun, Question
+from tagging.models import CalibrationRun, Question, Tag
+from tagging.thresholds.audits import audit_share
 from tagging.thresholds.forecast import Forecast, forecast
 from tagging.thresholds.plan import Setting
 
@@ -20,6 +21,9 @@ class Offer:
     """The fixed margins in rising order, and then the targets."""
     stops: list[dict[str, Any]]
     chart: Chart
+    audit_share: float
+    tags: list[tuple[int, Tag]]
+    """Most suggested first, each with its place in a stop's figures by tag."""
 
 
 def offer(question: Question, run: CalibrationRun, chosen: Setting) -> Offer:
@@ -29,17 +33,20 @@ def offer(question: Question, run: CalibrationRun, chosen: Setting) -> Offer:
     settings = [*(Setting(question.target_accuracy, margin) for margin in margins), *map(Setting, targets)]
     expected = forecast(question, run, settings)
     chart = Chart(expected.all_tags, len(margins))
-    columns = _figures(expected, question.project.audit_share) | _places(expected, chart)
+    audited = audit_share(question)
+    columns = _figures(expected, audited) | _places(expected, chart)
     stops = [
         {name: values[row] for name, values in columns.items()}
         | {"target": setting.accuracy, "margin": setting.margin}
         | {"threshold": plan.threshold, "missing": plan.missing, "heldBack": plan.held_back}
         for row, (setting, plan) in enumerate(zip(settings, expected.plans, strict=True))
     ]
-    return Offer(settings, stops, chart)
+    by_id = question.tags.in_bulk()
+    order = np.argsort(-expected.by_tag.suggested, kind="stable").tolist()
+    return Offer(settings, stops, chart, audited, [(column, by_id[run.tag_ids[column]]) for column in order])
 
 
-def _figures(expected: Forecast, audit_share: float) -> dict[str, list[Any]]:
+def _figures(expected: Forecast, audited: float) -> dict[str, list[Any]]:
     automatic, by_tag = expected.automatic, expected.by_tag
     given = by_tag.tagged * expected.given
     with np.errstate(invalid="ignore"):
@@ -48,7 +55,7 @@ def _figures(expected: Forecast, audit_share: float) -> dict[str, list[Any]]:
             "lower": _listed(np.where(automatic.tagged, automatic.lower, np.nan)),
             "tagged": automatic.tagged.tolist(),
             "coverage": _listed(automatic.coverage),
-            "toPeople": _listed(1 - automatic.coverage * (1 - audit_share)),
+            "toPeople": _listed(1 - automatic.coverage * (1 - audited)),
             "wrong": _listed((automatic.tagged - automatic.right) / automatic.total),
             "tags": expected.tags.tolist(),
             "reopens": expected.reopens.tolist(),
@@ -67,5 +74,5 @@ def _places(expected: Forecast, chart: Chart) -> dict[str, list[Any]]:
 
 
 def _listed(values: np.ndarray, digits: int = 6) -> list[Any]:
-    """JSON has no NaN."""
-    return np.where(np.isnan(values), None, values.round(digits).astype(object)).tolist()
+    """With None for NaN, which JSON lacks."""
+    return np.ma.masked_invalid(values.round(digits)).tolist()

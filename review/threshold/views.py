@@ -95,12 +95,11 @@ def _page(request: ProjectRequest, question: Question, chosen: Setting, warned: 
         "warned": warned,
     }
     if (run := question.run) and run.calibrated and run.summary:
-        offered, tags = offer(question, run, chosen), question.tags.in_bulk()
+        offered = offer(question, run, chosen)
         context |= {
             "offer": offered,
             "chosen": offered.settings.index(chosen),
             "in_force": offered.settings.index(Setting.of(question)),
-            "tags": [tags[tag_id] for tag_id in run.tag_ids],
             "photos_a_day": photos_a_day(question),
         }
     return render(request, "threshold/page.html", context)

@@ -29,10 +29,11 @@ function fill(parent, valueOf) {
 }
 
 function showTags(stop) {
-  for (const [index, row] of [...byId("tags").tBodies[0].rows].entries()) {
-    const reason = stop.heldBack[row.dataset.tag];
-    fill(row, (name) => stop[name][index]);
-    row.querySelector("progress").value = stop.tagCoverage[index] ?? 0;
+  for (const row of byId("tags").tBodies[0].rows) {
+    const { tag, column } = row.dataset;
+    const reason = stop.heldBack[tag];
+    fill(row, (name) => stop[name][column]);
+    row.querySelector("progress").value = stop.tagCoverage[column] ?? 0;
     row.querySelector("[data-reason]").textContent = reason ? `Held back. ${reason}` : "";
   }
 }

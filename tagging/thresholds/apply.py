@@ -79,13 +79,11 @@ def to_reopen(question: Question, plan: Plan) -> AnswerQuerySet:
 
 def tightening(before: Plan, after: Plan) -> tuple[float, set[int]]:
     """Going from one plan to the other takes back the automatic tags below this margin, and of these tags."""
-    if before.threshold is None:
-        return 0, set()
     if after.threshold is None:
-        return math.inf, set()
-    return after.threshold if after.threshold > before.threshold else 0, {*after.held_back} - {
-        *before.held_back
-    }
+        return 0 if before.threshold is None else math.inf, set()
+    # With no threshold in force, the automatic tags that there are came from one that may have been lower.
+    raised = before.threshold is None or after.threshold > before.threshold
+    return after.threshold if raised else 0, after.held_back.keys() - before.held_back.keys()
 
 
 def to_tag(question: Question, plan: Plan) -> AnswerQuerySet:

@@ -85,7 +85,7 @@ def test_progress_says_what_the_workers_are_doing(project, owner):
     assert "progressed" in progress().headers["HX-Trigger"]
 
 
-def test_getting_started_goes_once_there_are_human_tags_and_suggestions(project, owner):
+def test_getting_started_goes_once_there_are_tagged_and_new_photos(project, owner):
     factories.add_history(project, per_tag=3)
     factories.process()
     assert "Getting started" in owner.get("/p/fleet/").text

@@ -30,13 +30,13 @@ def test_with_nothing_measured_the_page_says_what_to_add(project, admin):
 
 
 def test_the_figures_count_abstentions_and_audits_as_left_to_people(project, question, admin):
-    project.audit_share = 0.1
+    project.audit_share = 0.5
     project.save(update_fields=["audit_share"])
     right = [(tag, tag, 0.9) for tag in range(3)] * 26
     measure(question, held_out([*right, (1, 0, 0.9), (2, 1, 0.9), *[(0, 0, 0.9, True), (0, 0, 0.1)] * 10]))
     stop = next(stop for stop in admin.get(PAGE).context["offer"].stops if stop["margin"] == 0.5)
     figures = [stop[name] for name in ("coverage", "accuracy", "wrong", "toPeople")]
-    assert figures == pytest.approx([0.8, 78 / 80, 0.02, 0.28])
+    assert figures == pytest.approx([0.8, 78 / 80, 0.02, 0.6])
 
 
 def test_a_run_that_changed_is_shown_first_and_cannot_block_apply_for_good(question, admin):

@@ -88,6 +88,15 @@ def test_raising_sends_back_what_is_now_below_and_no_human_tag(question):
     assert list(HumanTag.objects.values()) == human_tags
 
 
+def test_a_margin_set_after_a_refit_lost_the_threshold_also_sends_back_what_is_below(question):
+    photos = suggest(question, [(RED, 0.7), (RED, 0.9)])
+    set_threshold(question, Setting(0.96))
+    measure(question, held_out(FLAWLESS[:30]))
+    assert (question.threshold, sources(photos)) == (None, ["auto", "auto"])
+    set_threshold(question, fixed(0.8))
+    assert sources(photos) == ["", "auto"]
+
+
 def test_a_target_out_of_reach_sends_everything_back_until_it_is_reverted(question, cast):
     photos = suggest(question, [(RED, 0.6), (GREEN, 1)])
     set_threshold(question, fixed(0.5))
