@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 
 from tagging.models.photo import Photo, Upload
 
@@ -29,7 +30,7 @@ class ImportedFile(models.Model):
     size = models.BigIntegerField()
     width = models.PositiveIntegerField(default=0)
     height = models.PositiveIntegerField(default=0)
-    photo = models.ForeignKey(Photo, models.CASCADE, null=True, related_name="+")
+    photo = models.ForeignKey(Photo, models.CASCADE, null=True, related_name="+", db_index=False)
 
     objects = ImportedFileQuerySet.as_manager()
 
@@ -38,7 +39,11 @@ class ImportedFile(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("upload", "key", name="one_row_per_imported_file")]
-        indexes = [models.Index(name="imported_file_by_hash", fields=["sha256", "upload"])]
+        indexes = [
+            models.Index(name="imported_file_by_hash", fields=["sha256", "upload"]),
+            # With the waiting files in it, SQLite would look for each batch of them by reading them all.
+            models.Index(name="imported_file_by_photo", fields=["photo"], condition=Q(photo__isnull=False)),
+        ]
 
     def __str__(self) -> str:
         return self.name
