@@ -12,7 +12,7 @@ from tests.factories import picture
 
 
 def contents(files):
-    """`files` is names, each of a new picture, or a map from name to bytes, text, JSON or None for a picture."""
+    """`files` is a list of names, or a map from name to bytes, text or JSON. The default is a picture."""
     for name, content in (files if isinstance(files, dict) else dict.fromkeys(files)).items():
         text = json.dumps(content) if isinstance(content, dict | list) else content
         yield name, text.encode() if isinstance(text, str) else picture() if text is None else text

@@ -5,7 +5,7 @@ import { requestHeaders } from "./site.js";
 const AT_ONCE = 3;
 const RETRY_SECONDS = [1, 3, 10];
 const REFUSALS = {
-  401: "You have been logged out. Log in again in another tab, then retry.",
+  401: "You have been logged out. Reload the page, log in and add the file again.",
   403: "This page has expired. Reload it and add the file again.",
   404: "This upload has been imported or discarded. Reload the page.",
   413: "The server in front of Certo does not accept a file this large.",

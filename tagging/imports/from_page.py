@@ -19,7 +19,7 @@ from tagging.ingest import printable
 from tagging.models import Omission, Upload
 
 MAX_ARCHIVE_BYTES = 2_000_000_000
-MAX_FILES = 100_000
+MAX_FILES = 75_000
 
 # An archive's index and a plan each take tens of megabytes, which a web process can spare only once.
 one_at_a_time = RLock()

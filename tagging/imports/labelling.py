@@ -73,7 +73,8 @@ def match_labels(files: Sequence[LabelsFile], photos: Iterable[Named], folders_i
             if isinstance(match, LeftOut):
                 labelling.left_out.append(match)
             else:
-                label.sha256 = match
+                # The path has served, and a large file's paths take megabytes.
+                label.sha256, label.file = match, ""
                 labelling.labels.append(label)
         if len(labelling.labels) > before:
             labelling.sources.append(file.name)

@@ -134,7 +134,7 @@ def test_on_a_phone_an_upload_outlasts_a_lost_connection_and_a_refusal(visit, ca
     page.context.set_offline(False)
     page.get_by_text("1 photo added").wait_for()
 
-    page.route("**/file/", lambda route: route.fulfill(status=401), times=1)
+    page.route("**/file/", lambda route: route.fulfill(status=413), times=1)
     page.get_by_label("Choose photos").set_input_files([folder / "b.jpg", folder / "empty.jpg"])
     page.get_by_role("button", name="Retry", exact=True).click()
     page.get_by_text("2 photos added").wait_for()

@@ -18,7 +18,7 @@ from tests.importing import human_tags, import_photos, run, write
 
 NAMES = ["=cmd|x.jpg", "'@a.jpg", "x/IMG.JPG", "y/IMG.JPG", "none.jpg", "auto.jpg", "open.jpg"]
 TAGS = ["=SUM(A1)", "../no_label", "red", "Red_"]
-COLUMNS = "file_name,sha256,question,tag,source,suggestion,probability,margin,confidence,abstain,tagged_by,tagged_at"
+COLUMNS = "file_name,sha256,question,tag,source,suggestion,probability,margin,confidence,abstain,"
 
 
 def export(*options):
@@ -65,7 +65,7 @@ def photos(project, cast, tmp_path):
 def test_csv_has_the_promised_columns_and_no_cell_that_runs_as_a_formula(photos):
     text = export()
     rows = {row["file_name"]: row for row in csv.DictReader(io.StringIO(text))}
-    assert text.startswith(COLUMNS)
+    assert text.startswith(f"{COLUMNS}tagged_by,tagged_at,")
     assert not any(cell.startswith(tuple("=+-@")) for row in rows.values() for cell in row.values())
     assert [rows["'=cmd|x.jpg"][column] for column in ("tag", "source", "tagged_by")] == [
         "'=SUM(A1)",

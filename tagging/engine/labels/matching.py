@@ -1,7 +1,6 @@
 """Which photo a label means. Other tools knew it under another folder, extension or spelling."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from posixpath import splitext
 from typing import NamedTuple
@@ -23,16 +22,15 @@ class Matcher:
     """Keeps only the photos that these labels might mean, so a large project can be streamed past it."""
 
     def __init__(self, labels: Sequence[Label], photos: Iterable[Named]) -> None:
-        self._by_key: dict[str, tuple[Named, ...]] = defaultdict(tuple)
         self._by_hash = {label.sha256: False for label in labels if label.sha256}
-        wanted = {_key(path) for label in labels if not label.sha256 for path in _paths(label)}
+        self._by_key: dict[str, tuple[Named, ...]] = {
+            _key(path): () for label in labels if not label.sha256 for path in _paths(label)
+        }
         for photo in photos:
             if photo.identity in self._by_hash:
                 self._by_hash[photo.identity] = True
-            if wanted:
-                for key in _keys(photo.name):
-                    if key in wanted:
-                        self._by_key[key] += (photo,)
+            for key in _keys(photo.name) & self._by_key.keys():
+                self._by_key[key] += (photo,)
 
     def match(self, label: Label, folder: str = "") -> str | LeftOut:
         """The photo's identity. A labels file that lies in `folder` speaks only of the photos below it."""

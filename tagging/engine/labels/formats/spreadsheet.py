@@ -31,7 +31,7 @@ def read(table: Table, questions: Collection[str]) -> Iterator[Found]:
                 place, "It has more cells than the header; a comma in a name needs quotation marks."
             )
             continue
-        file, reference = cells[table.file_column], "" if group is None else _value(cells[group])
+        file, reference = cells[table.file_column], "" if group is None else intern(_value(cells[group]))
         # An export of Certo's that has lost some of its columns is read here too.
         automatic = source is not None and cells[source].lower() in ("auto", "automatic")
         for column, question in columns.items():
