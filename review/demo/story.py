@@ -28,7 +28,7 @@ from tagging.questions import define_question
 AUDIT_SHARE = 0.25
 UNFAMILIAR_SHARE = 0.025
 # The reviewer is this far behind, which leaves a queue for the visitor.
-UNANSWERED = timedelta(days=7)
+UNANSWERED = timedelta(days=10)
 REVIEWER = "Drawn reviewer"
 
 

@@ -23,7 +23,7 @@ def photos(request: ProjectRequest) -> HttpResponse:
     by_answer = AnswerFilter(request.GET, question, request.role) if question else None
     filtersets = [filterset for filterset in (by_answer, by_photo) if filterset]
     valid = all(filterset.is_valid() for filterset in filtersets)
-    ids = matching_ids(by_photo, by_answer, cursor_of(request)) if valid else []
+    ids = matching_ids(by_photo, by_answer, cursor_of(request))
     context = {
         "question": question,
         "by_answer": by_answer,
@@ -31,7 +31,7 @@ def photos(request: ProjectRequest) -> HttpResponse:
         "filtered": any(map(is_used, filtersets)),
         "valid": valid,
         "unfiltered": f"?question={question.pk}" if question else request.path,
-        "gallery": gallery_of(request, question, ids),
+        "gallery": gallery_of(request, question, ids if valid else ids.none()),
         "failed": request.project.photos.failed().count(),
         "may_export": request.role in MANAGERS,
         "may_upload": request.role in REVIEWERS,

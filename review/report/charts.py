@@ -12,7 +12,7 @@ from review.report.rates import Rate
 from review.report.timeline import Period, Timeline
 
 MINUTE, HOUR = 60, 3600
-DATES_SHOWN = 4
+DATES_SHOWN = 3
 # A chart of shares takes the first of these that holds every interval.
 SPANS = [(0.9, 1), (0, 0.1), (0.8, 1), (0, 0.2), (0.6, 1), (0, 0.4), (0.4, 1), (0, 0.6), (0, 1)]
 

@@ -1,6 +1,6 @@
 """The confusion matrix, laid out for the page."""
 
-import math
+from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,14 +8,15 @@ from review.report.evidence import Cell
 
 # More than this can be neither read nor printed.
 MOST_TAGS = 30
-SHADES = 4
+# The shares of a row at which a cell turns a shade darker. Mistakes worth seeing are a few percent.
+SHADES = (0.02, 0.08, 0.25, 0.6)
 
 
 @dataclass(frozen=True)
 class Square:
     cell: Cell
     shade: int
-    """From 1 to SHADES, by its share of the row."""
+    """From 0, the lightest."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,7 @@ def matrix_of(cells: list[Cell], labels: dict[int | None, str]) -> Matrix:
     shown = [tag_id for tag_id in labels if tag_id in kept]
     columns = [tag_id for tag_id in shown if tag_id is not None]
     squares = {
-        (cell.tag_id, cell.suggestion_id): Square(
-            cell, math.ceil(SHADES * cell.count / row_totals[cell.tag_id])
-        )
+        (cell.tag_id, cell.suggestion_id): Square(cell, bisect(SHADES, cell.count / row_totals[cell.tag_id]))
         for cell in cells
     }
     return Matrix(

@@ -8,39 +8,8 @@ from playwright.sync_api import expect
 from tagging.models import HumanTag
 from tests import factories
 from tests.browser import LAPTOP, PHONE, assert_usable
+from tests.hands import Finger, Keyboard
 from tests.review.report.arrivals import arrive, audited, day
-
-
-class Finger:
-    def press(self, control):
-        control.tap()
-
-    def fill(self, field, text):
-        field.tap()
-        field.fill(text)
-
-    def choose(self, select, label):
-        select.select_option(label=label)
-
-
-class Keyboard:
-    def reach(self, control):
-        control.wait_for()
-        for _ in range(150):
-            if control.evaluate("element => element === document.activeElement"):
-                return control.page.keyboard
-            control.page.keyboard.press("Tab")
-        raise AssertionError(f"Tab never reaches {control}.")
-
-    def press(self, control):
-        self.reach(control).press("Enter")
-
-    def fill(self, field, text):
-        year, month, date = text.split("-")
-        self.reach(field).type(month + date + year)
-
-    def choose(self, select, label):
-        self.reach(select).type(label)
 
 
 @pytest.fixture
@@ -80,7 +49,7 @@ def test_a_manager_does_the_whole_job(visit, weeks, cast, device, hand, scheme):
     expect(page.get_by_role("region", name="Work")).to_contain_text("15 s")
     assert_usable(page)
 
-    hand.fill(page.get_by_label("From"), str(day(2)))
+    hand.enter_day(page.get_by_label("From"), day(2))
     follow("Show", "button")
     with page.expect_download() as download:
         hand.press(page.get_by_role("link", name="Download CSV"))

@@ -45,11 +45,11 @@ def test_the_demo_has_a_past_a_queue_and_a_link_that_opens_pages_which_say_it_is
     assert not visitor.has_usable_password()
     assert not visitor.is_superuser
     assert client.get("/demo/guess/").status_code == 404
-    assert "its accuracy means nothing" in client.get("/login/").text
+    assert "Its accuracy means nothing" in client.get("/login/").text
     client.get(demo.link_path())
     for area in ("review", "upload", "photos", "report", "threshold", "settings"):
         response = client.get(f"/p/demo/{area}/", follow=True)
-        assert (response.status_code, "its accuracy means nothing" in response.text) == (200, True), area
+        assert (response.status_code, "Its accuracy means nothing" in response.text) == (200, True), area
 
 
 def test_a_demo_that_was_interrupted_starts_afresh(in_demo):

@@ -73,7 +73,8 @@ def test_a_share_of_too_few_photos_is_not_shown_as_a_percentage(manager, project
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong", "verdict"), [(20, 0, "Meets the"), (9, 1, "Too few to confirm"), (4, 6, "Misses the")]
+    ("right", "wrong", "verdict"),
+    [(20, 0, "Meets the"), (9, 1, "Not yet shown to reach"), (4, 6, "Misses the")],
 )
 def test_audits_are_judged_against_the_target_by_their_interval(manager, project, right, wrong, verdict):
     project.questions.update(promised_accuracy=0.8)

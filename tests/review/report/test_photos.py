@@ -3,6 +3,7 @@ import unicodedata
 
 import pytest
 
+from tagging.exports.formats import FORMATS
 from tagging.models import Answer, HumanTag, Origin, Photo, Status
 from tests import factories
 from tests.review.report.arrivals import arrive, day, listed, tag
@@ -87,6 +88,7 @@ def test_an_old_upload_stays_chosen_though_only_the_latest_are_offered(acting, p
 def test_only_admins_and_managers_are_offered_exports(acting):
     offered = {name: "export/" in acting(name).get(PHOTOS).text for name in ("admin", "manager", "reviewer")}
     assert offered == {"admin": True, "manager": True, "reviewer": False}
+    assert set(re.findall(r"export/\?format=([\w-]+)", acting("admin").get(PHOTOS).text)) == set(FORMATS)
 
 
 @pytest.mark.parametrize("name", ["reviewer", "admin"])
