@@ -8,6 +8,7 @@ import json
 import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, is_dataclass
+from pathlib import Path
 from typing import Any, Self, get_type_hints
 
 import numpy as np
@@ -67,6 +68,13 @@ class Calibration:
             ValueError,
         ) as error:
             raise CertoError("This is not a Certo calibration file, or it is damaged.") from error
+
+
+def read_calibration(path: Path | str) -> Calibration:
+    try:
+        return Calibration.from_bytes(Path(path).read_bytes())
+    except OSError as error:
+        raise CertoError(f"The calibration file {path} cannot be read: {error.strerror}.") from error
 
 
 def _read_manifest(archive: Any) -> dict[str, Any]:

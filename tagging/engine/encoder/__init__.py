@@ -27,7 +27,10 @@ class Encoder(Protocol):
     """How many cores the work may use in all."""
 
     def embed(self, images: Sequence[Image.Image], detail: bool = False) -> np.ndarray:
-        """Float16 of shape (images, blocks, width), with the blocks of `summaries`. Thread-safe."""
+        """Float16 of shape (images, blocks, width), with the blocks of `summaries`. Thread-safe.
+
+        With `detail`, the `patches` of the whole image and then of its quarters follow as further rows.
+        """
 
     def embed_sentences(self, sentences: Sequence[str]) -> np.ndarray:
         """Float32 of shape (sentences, width) and unit length, comparable with an image's first block."""

@@ -36,10 +36,9 @@ class ModelFolder:
 
     @classmethod
     def of(cls, name: str) -> "ModelFolder":
-        root = Path(os.environ.get("CERTO_CACHE_DIR") or platformdirs.user_cache_dir("certo")).expanduser()
         label = re.sub(r"[^\w.-]+", "-", Path(name).name)[:60]
         key = digest(_source_key(name), LAYOUT_VERSION, FILES_VERSION)
-        return cls(root.absolute() / "encoders" / f"{label}-{key[:12]}")
+        return cls(cache_root() / "encoders" / f"{label}-{key[:12]}")
 
     @property
     def lock(self) -> Path:
@@ -73,6 +72,11 @@ class ModelFolder:
 
     def write_manifest(self, manifest: Manifest) -> None:
         (self.path / "manifest.json").write_text(json.dumps(asdict(manifest), indent=2))
+
+
+def cache_root() -> Path:
+    folder = os.environ.get("CERTO_CACHE_DIR") or platformdirs.user_cache_dir("certo")
+    return Path(folder).expanduser().absolute()
 
 
 def digest(*parts: object) -> str:

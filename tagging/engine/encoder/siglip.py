@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock
 from PIL import Image
 
-from tagging.engine.encoder import runtime
+from tagging.engine.encoder import patches, runtime
 from tagging.engine.encoder.cache import ModelFolder
 from tagging.engine.errors import CertoError
 
@@ -37,7 +37,9 @@ class SiglipEncoder:
 
     def embed(self, images: Sequence[Image.Image], detail: bool = False) -> np.ndarray:
         _, blocks, width = self._model.output(0).shape
-        return np.array(list(self._pool.map(self._one_pass, images)), np.float16).reshape(-1, blocks, width)
+        rows = blocks + detail * 2 * patches.PER_ZOOM
+        embedded = self._pool.map(self._in_detail if detail else self._blocks, images)
+        return np.array(list(embedded), np.float16).reshape(-1, rows, width)
 
     def embed_sentences(self, sentences: Sequence[str]) -> np.ndarray:
         if self._new_among(sentences):
@@ -48,10 +50,20 @@ class SiglipEncoder:
         rows = [np.fromfile(self._folder.sentence(sentence), np.float32) for sentence in sentences]
         return np.array(rows, np.float32).reshape(-1, self._manifest.width)
 
-    def _one_pass(self, image: Image.Image) -> np.ndarray:
+    def _blocks(self, image: Image.Image) -> np.ndarray:
+        return self._one_pass(image)[0]
+
+    def _in_detail(self, image: Image.Image) -> np.ndarray:
+        blocks, whole = self._one_pass(image)
+        closer = np.vstack([self._one_pass(quarter)[1] for quarter in patches.quarters(image)])
+        return np.vstack([blocks, patches.distinct_patches(whole), patches.distinct_patches(closer)])
+
+    def _one_pass(self, image: Image.Image) -> tuple[np.ndarray, np.ndarray]:
+        """The blocks, and the patch tokens."""
         if not hasattr(self._local, "request"):
             self._local.request = self._model.create_infer_request()
-        return self._local.request.infer(runtime.pixels_of(image, self._manifest))[0][0]
+        outputs = self._local.request.infer(runtime.pixels_of(image, self._manifest))
+        return outputs[0][0], outputs[1][0]
 
     def _new_among(self, sentences: Sequence[str]) -> list[str]:
         return [text for text in dict.fromkeys(sentences) if not self._folder.sentence(text).exists()]

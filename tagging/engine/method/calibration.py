@@ -11,7 +11,7 @@ from tagging.engine.method.views import LinearMap, Views
 
 MOST_ROWS = 6000
 # Penalties against the summed log loss, so they decide only while there are few examples.
-BIAS_PENALTY = 1.0
+BIAS_PENALTY = 0.3
 UNEVEN_PENALTY = 1.0
 SHARPNESS_PENALTY = 0.03
 USUAL_SHARPNESS = 3.0
@@ -29,27 +29,18 @@ class Evidence:
     taught: np.ndarray
     """(n, tags) whether the tag had an example outside this row's fold."""
     labels: np.ndarray
-    folds: np.ndarray
     weights: np.ndarray
     """How many examples each row stands for."""
 
 
 def calibrate(views: Views, with_bias: bool) -> tuple[LinearMap, list[LinearMap]]:
-    """The map from all the examples, and for each fold one whose views and mix did not see its labels."""
+    """The map from all the examples, and for each fold the same mix of views that did not see it."""
     lesson = views.lesson
     by_fold = [views.without(fold) for fold in range(lesson.fold_count)]
     evidence = _gather(lesson, by_fold)
-    count = len(evidence.scores)
-    start = np.r_[np.full(count, USUAL_SHARPNESS / count), np.zeros(lesson.tag_count)]
-    overall = _minimise(evidence, evidence.weights, start, with_bias)
-
-    def mixed(maps: LinearMap, mix: np.ndarray) -> LinearMap:
-        return maps.mixed(mix[:count] / evidence.spread, mix[count:])
-
-    return mixed(views.without(None), overall), [
-        mixed(maps, _minimise(evidence, evidence.weights * (evidence.folds != fold), overall, with_bias))
-        for fold, maps in enumerate(by_fold)
-    ]
+    mix, bias = _minimise(evidence, with_bias)
+    mix /= evidence.spread
+    return views.without(None).mixed(mix, bias), [maps.mixed(mix, bias) for maps in by_fold]
 
 
 def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
@@ -64,7 +55,7 @@ def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
     spread = np.maximum(scores.std(axis=(1, 2), where=taught), 1e-4)
     # A tag's only example cannot say how well the tag is recognised.
     weights = weights * taught[np.arange(len(rows)), labels]
-    return Evidence(np.ascontiguousarray(scores / spread[:, None, None]), spread, taught, labels, folds, weights)
+    return Evidence(np.ascontiguousarray(scores / spread[:, None, None]), spread, taught, labels, weights)
 
 
 def _sample(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -76,8 +67,8 @@ def _sample(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return rows, weights[rows]
 
 
-def _minimise(evidence: Evidence, weights: np.ndarray, start: np.ndarray, with_bias: bool) -> np.ndarray:
-    """The views' weights, followed by the tags' biases."""
+def _minimise(evidence: Evidence, with_bias: bool) -> list[np.ndarray]:
+    """The views' weights, and the tags' biases."""
     count, rows, tags = evidence.scores.shape
     scores, truth = evidence.scores.reshape(count, -1), (np.arange(rows), evidence.labels)
     absent = ~evidence.taught * IMPOSSIBLE
@@ -87,11 +78,21 @@ def _minimise(evidence: Evidence, weights: np.ndarray, start: np.ndarray, with_b
         log = log_softmax((mix.astype(np.float32) @ scores).reshape(rows, tags) + absent + bias, axis=1)
         error = np.exp(log)
         error[truth] -= 1
-        error *= weights[:, None]
+        error *= evidence.weights[:, None]
         uneven, excess = mix - mix.mean(), mix.sum() - USUAL_SHARPNESS
-        penalty = UNEVEN_PENALTY * uneven @ uneven + SHARPNESS_PENALTY * excess**2 / count + BIAS_PENALTY * bias @ bias
-        by_mix = scores @ error.ravel().astype(np.float32) + 2 * (UNEVEN_PENALTY * uneven + SHARPNESS_PENALTY * excess / count)
-        return penalty - weights @ log[truth], np.r_[by_mix, error.sum(axis=0) + 2 * BIAS_PENALTY * bias]
+        penalty = (
+            UNEVEN_PENALTY * uneven @ uneven
+            + SHARPNESS_PENALTY * excess**2 / count
+            + BIAS_PENALTY * bias @ bias
+        )
+        by_mix = scores @ error.ravel().astype(np.float32) + 2 * (
+            UNEVEN_PENALTY * uneven + SHARPNESS_PENALTY * excess / count
+        )
+        return penalty - evidence.weights @ log[truth], np.r_[
+            by_mix, error.sum(axis=0) + 2 * BIAS_PENALTY * bias
+        ]
 
     bounds = [(0, None)] * count + [(None, None) if with_bias else (0, 0)] * tags
-    return scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+    start = np.r_[np.full(count, USUAL_SHARPNESS / count), np.zeros(tags)]
+    best = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
+    return np.split(best.x, [count])

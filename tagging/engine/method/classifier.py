@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from tagging.engine.method.blocks import chunks
-from tagging.engine.method.detail import Detail
-from tagging.engine.method.scope import Gate
+from tagging.engine.method.blocks import BLOCKS, chunks
+from tagging.engine.method.detail import Detail, no_detail
+from tagging.engine.method.scope import Gate, open_gate
 from tagging.engine.method.sentences import Sentences
 from tagging.engine.method.views import LinearMap
 
@@ -25,7 +25,9 @@ class Scores:
     @classmethod
     def of(cls, probabilities: np.ndarray, confidence: np.ndarray, floor: float) -> Self:
         second, first = np.partition(probabilities, -2, axis=1)[:, -2:].T
-        return cls(probabilities, probabilities.argmax(axis=1), first - second, confidence, confidence < floor)
+        return cls(
+            probabilities, probabilities.argmax(axis=1), first - second, confidence, confidence < floor
+        )
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,16 @@ class Classifier:
         return Scores.of(probabilities, confidence, self.gate.floor)
 
 
-def probabilities_of(blocks: np.ndarray, rows: np.ndarray, linear: LinearMap, sentences: Sentences) -> np.ndarray:
+def from_sentences(sentences: np.ndarray) -> Classifier:
+    """The classifier that has learnt from no photo."""
+    tags, width = sentences.shape
+    linear = LinearMap(np.zeros((tags, BLOCKS * width), np.float32), np.zeros(tags), np.zeros(tags, bool))
+    return Classifier(no_detail(), linear, Sentences(sentences, 0.0), open_gate(tags, width))
+
+
+def probabilities_of(
+    blocks: np.ndarray, rows: np.ndarray, linear: LinearMap, sentences: Sentences
+) -> np.ndarray:
     logits = np.empty((len(rows), len(linear.taught)))
     for part in chunks(np.arange(len(rows))):
         some = blocks[rows[part]]

@@ -14,7 +14,7 @@ ZOOMS = 2
 """After its blocks, an embedding holds equally many patches of the whole photo and of its quarters."""
 USUAL_PATCHES = 2000
 PHOTOS_AT_ONCE = 128
-TOP=.5
+TOP = 0.5
 
 
 @dataclass(frozen=True)
@@ -57,5 +57,5 @@ def _patches(embeddings: np.ndarray) -> list[np.ndarray]:
 
 
 def _pool(patches: np.ndarray, oddness: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    weights = np.maximum(oddness - np.quantile(oddness, TOP,axis=1, keepdims=True), 0) ** 2
+    weights = np.maximum(oddness - np.quantile(oddness, TOP, axis=1, keepdims=True), 0) ** 2
     return unit(np.einsum("np,npw->nw", weights, patches - centre))

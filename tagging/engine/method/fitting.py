@@ -6,13 +6,13 @@ import numpy as np
 
 from tagging.engine.method.blocks import BLOCKS, POOLED, SAMPLE
 from tagging.engine.method.calibration import calibrate
-from tagging.engine.method.classifier import Classifier, Scores, probabilities_of
-from tagging.engine.method.detail import fit_detail, no_detail
+from tagging.engine.method.classifier import Classifier, Scores, from_sentences, probabilities_of
+from tagging.engine.method.detail import fit_detail
 from tagging.engine.method.examples import Examples
 from tagging.engine.method.groups import join_repeats
 from tagging.engine.method.held_out import HeldOut
 from tagging.engine.method.prototypes import Lesson
-from tagging.engine.method.scope import fit_gate, open_gate
+from tagging.engine.method.scope import fit_gate
 from tagging.engine.method.sentences import Sentences, fit_sentences
 from tagging.engine.method.views import LinearMap, Views
 from tagging.engine.question import QuestionSpec
@@ -27,17 +27,26 @@ class Fit:
 def fit(question: QuestionSpec, sentences: np.ndarray, examples: Examples) -> Fit:
     """Learn a question from its tags' sentence embeddings (tags, width) and any number of examples."""
     sentences = sentences.astype(np.float32)
-    examples = replace(examples, labels=examples.labels.astype(int, copy=False))
+    if not len(examples):
+        # With no example, the caller had no embedding to take a shape from.
+        examples = Examples(
+            np.zeros((0, BLOCKS, sentences.shape[1])), *np.zeros((2, 0), int), np.zeros(0, bool)
+        )
     corrections = ~examples.measures
     examples = join_repeats(examples)
     # Calibration needs something to tell apart, and something to hold out.
     if min(len(np.unique(examples.labels)), len(np.unique(examples.groups))) < 2:
-        return _from_sentences(sentences, examples)
+        classifier = from_sentences(sentences)
+        # Nothing measures, so that no threshold can be earned.
+        unmeasured = replace(examples, measures=np.zeros(len(examples), bool))
+        return Fit(classifier, hold_out(classifier.score(examples.embeddings), unmeasured))
 
     detail, blocks = fit_detail(examples.embeddings, examples.groups)
     examples = replace(examples, embeddings=blocks)
     lesson = Lesson(examples, len(sentences), corrections)
-    linear, by_fold = calibrate(Views(question.method, sentences, lesson), with_bias=question.method != "plain")
+    linear, by_fold = calibrate(
+        Views(question.method, sentences, lesson), with_bias=question.method != "plain"
+    )
 
     probabilities = np.empty((len(examples), len(sentences)))
     for fold, unseen in enumerate(by_fold):
@@ -65,15 +74,6 @@ def hold_out(scores: Scores, examples: Examples) -> HeldOut:
 
 
 def _fallback(sentences: np.ndarray, examples: Examples, rows: np.ndarray, linear: LinearMap) -> Sentences:
-    return fit_sentences(sentences, examples.embeddings[rows[:: len(rows) // SAMPLE + 1], : POOLED + 1], linear.taught)
-
-
-def _from_sentences(sentences: np.ndarray, examples: Examples) -> Fit:
-    tags, width = sentences.shape
-    linear = LinearMap(np.zeros((tags, BLOCKS * width), np.float32), np.zeros(tags), np.zeros(tags, bool))
-    classifier = Classifier(no_detail(), linear, Sentences(sentences, 0.0), open_gate(tags, width))
-    # With no example, the caller has no embedding to take the shape from.
-    embeddings = examples.embeddings if len(examples) else np.zeros((0, BLOCKS, width), np.float16)
-    # Nothing measures, so that no threshold can be earned.
-    unmeasured = replace(examples, measures=np.zeros(len(examples), bool))
-    return Fit(classifier, hold_out(classifier.score(embeddings), unmeasured))
+    return fit_sentences(
+        sentences, examples.embeddings[rows[:: len(rows) // SAMPLE + 1], : POOLED + 1], linear.taught
+    )

@@ -65,7 +65,9 @@ class Lesson:
         )
         divisor = np.maximum(totals, 1)
         means = self._sums[np.arange(self.fold_count) != fold].sum(axis=0) / divisor[:, None]
-        return Prototypes(fold, rows, means.reshape(-1, *self.scaling.centre.shape), totals, squares / divisor**2)
+        return Prototypes(
+            fold, rows, means.reshape(-1, *self.scaling.centre.shape), totals, squares / divisor**2
+        )
 
     def _membership(self, rows: np.ndarray) -> np.ndarray:
         return (np.arange(self.tag_count)[:, None] == self.labels[rows]) * self.weights[rows]

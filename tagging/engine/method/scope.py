@@ -13,13 +13,10 @@ from tagging.engine.method.examples import Examples
 
 # The pooled embedding alone lets through photos of another subject in a similar style.
 LOOKS_AT = [POOLED, LATE]
-ABSTAIN_RATE = 0.04
+ABSTAIN_RATE = 0.035
 PER_TAG = 256
 IN_ALL = 5000
 NEIGHBOURS = 5
-OWN=1.0
-PRIOR=1
-CAP=1.5
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,9 @@ class Gate:
     floor: float
     """The confidence below which Certo abstains."""
 
-    def confidence(self, embeddings: np.ndarray, best: np.ndarray, hidden: "Hidden | None" = None) -> np.ndarray:
+    def confidence(
+        self, embeddings: np.ndarray, best: np.ndarray, hidden: "Hidden | None" = None
+    ) -> np.ndarray:
         """1 at the usual distance from a photo with the tag `best` or nearer, and 0 if there is none."""
         confidence = np.zeros(len(best))
         for tag in np.unique(best):
@@ -63,7 +62,9 @@ def open_gate(tag_count: int, width: int) -> Gate:
     return Gate(scaling, np.zeros((0, blocks * width)), np.zeros(tag_count + 1, int), np.zeros(0), 0.0)
 
 
-def fit_gate(examples: Examples, probabilities: np.ndarray, corrections: np.ndarray) -> tuple[Gate, np.ndarray]:
+def fit_gate(
+    examples: Examples, probabilities: np.ndarray, corrections: np.ndarray
+) -> tuple[Gate, np.ndarray]:
     """The gate, and each example's confidence in its held-out suggestion, with its own group left out."""
     best, tag_count = probabilities.argmax(axis=1), probabilities.shape[1]
     kept = examples[_choose_references(examples, corrections)]
@@ -92,7 +93,8 @@ def _choose_references(examples: Examples, corrections: np.ndarray) -> np.ndarra
 
 def _spacing(references: np.ndarray, kept: Examples) -> np.ndarray:
     """For each reference, the median over its neighbours of their distance to the nearest of another group."""
-    around = np.full((len(references), NEIGHBOURS + PRIOR), np.inf, np.float32)
+    # The spare column, and those that a small tag leaves empty, pull the median toward that of all the tags.
+    around = np.full((len(references), NEIGHBOURS + 1), np.inf, np.float32)
     for tag in np.unique(kept.labels):
         rows = np.flatnonzero(kept.labels == tag)
         squared = squared_distances(references[rows], references[rows])

@@ -1,0 +1,1 @@
+"""Certo's method beside the simpler ones, on the same splits of a folder of labelled photos."""
