@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv
+from scipy.special import bdtrc, betaincinv
 
 from tagging.engine.method.held_out import HeldOut
 
@@ -16,10 +16,10 @@ RISK = 0.05
 MOST_CANDIDATES = 2000
 
 
-def lower_bound(right: ArrayLike, total: ArrayLike, risk: float = RISK) -> np.ndarray:
+def lower_bound(right: ArrayLike, total: ArrayLike) -> np.ndarray:
     """The one-sided Clopper-Pearson bound on accuracy; 0 where nothing was right."""
     right, total = np.asarray(right), np.asarray(total)
-    return np.where(right > 0, betaincinv(np.maximum(right, 1), total - right + 1, risk), 0.0)
+    return np.where(right > 0, betaincinv(np.maximum(right, 1), total - right + 1, RISK), 0.0)
 
 
 def upper_bound(right: ArrayLike, total: ArrayLike) -> np.ndarray:
@@ -75,8 +75,28 @@ def choose_margins(held_out: HeldOut, targets: Sequence[float]) -> list[float | 
     margins = np.unique(held_out.margin[held_out.measures & ~held_out.abstain])
     candidates = curve(held_out, margins[:: len(margins) // MOST_CANDIDATES + 1])
     lower = candidates.lower
-    earned = (candidates.margins[lower >= target] for target in targets)
-    return [float(shown[0]) if len(shown) else None for shown in earned]
+    return [
+        float(candidates.margins[lower >= target][0]) if _is_beyond_luck(candidates, target) else None
+        for target in targets
+    ]
+
+
+def _is_beyond_luck(candidates: Curve, target: float) -> bool:
+    """Whether some margin reaches `target` at a risk that is small enough to pay for the scan.
+
+    A scan has one chance to be lucky for each number of mistakes that could still pass. Where accuracy is a
+    hair short at every margin, it would pass up to a quarter of the time. The chances overlap, so the risk
+    need shrink only by a root of their number, which `benchmarks/simulation.py` checks.
+    """
+    most = candidates.tagged.max(initial=0)
+    chances = np.count_nonzero(_luck(np.arange(most + 1), most, target) <= RISK)
+    luck = _luck(candidates.right, candidates.tagged, target)
+    return bool((luck < RISK / max(chances, 1) ** 0.6).any())
+
+
+def _luck(right: np.ndarray, total: ArrayLike, accuracy: float) -> np.ndarray:
+    """The chance of at least this many right if the true accuracy is `accuracy`."""
+    return bdtrc(right - 1, total, accuracy)
 
 
 def photos_needed(target: float) -> int:
