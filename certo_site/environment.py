@@ -99,7 +99,7 @@ def networks(name: str) -> list[IPv4Network | IPv6Network]:
     try:
         return [ip_network(network) for network in text(name).replace(",", " ").split()]
     except ValueError:
-        _refuse(name, "a list of addresses or networks, like 10.0.0.0/8,127.0.0.1")
+        raise _wrong(name, "a list of addresses or networks, like 10.0.0.0/8,127.0.0.1") from None
 
 
 def time_zone() -> str:

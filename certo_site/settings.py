@@ -89,7 +89,7 @@ SQLITE = {
     "OPTIONS": {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        # Some builds zero every page that they free, which makes deleting a project write as much as it holds.
+        # Some builds zero every page that they free, which makes deleting a large project slow.
         "init_command": (
             "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=FAST"
         ),

@@ -1,7 +1,9 @@
 """Writing a backup while people and workers carry on."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from django.db.models import BinaryField, Model
@@ -58,17 +60,17 @@ def _dump(archive: ZipFile, label: str, model: type[Model]) -> int:
 
 def _copy(archive: ZipFile, names: list[str], what: str) -> list[str]:
     missing = []
-    for name, content in tqdm(in_parallel(_read, names), what, len(names), unit=" files", delay=1):
-        if content is None:
+    for name, file in tqdm(in_parallel(_open, names), what, len(names), unit=" files", delay=1):
+        if file is None:
             missing.append(name)
-        else:
-            archive.writestr(FILES + name, content)
+            continue
+        with file, archive.open(FILES + name, "w") as member:
+            shutil.copyfileobj(file, member)
     return missing
 
 
-def _read(name: str) -> bytes | None:
+def _open(name: str) -> BinaryIO | None:
     try:
-        with files.open_stored(name) as file:
-            return file.read()
+        return files.open_stored(name)
     except FileNotFoundError:
         return None

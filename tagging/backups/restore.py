@@ -2,14 +2,16 @@
 
 import re
 import zlib
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 from zipfile import BadZipFile, ZipFile
 
+from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import DataError, IntegrityError, connection, transaction
 from tqdm import tqdm
 
-from tagging import files
 from tagging.backups import tables
 from tagging.backups.manifest import FILES, FORMAT, MANIFEST, Manifest, migrations_of, table_member
 from tagging.engine.errors import CertoError
@@ -32,7 +34,7 @@ def restore_backup(path: Path) -> Manifest:
     Leftover.objects.all().delete()
     with ZipFile(path) as archive:
         # Files go first: if this stops half way the install is still empty, and can be restored again.
-        saving = in_parallel(lambda name: files.save_stored(name, archive.read(FILES + name)), names)
+        saving = in_parallel(partial(_save_file, archive), names)
         for _ in tqdm(saving, "Files", len(names), unit=" files", delay=1):
             pass
         try:
@@ -71,6 +73,11 @@ def _verify(file: BinaryIO) -> tuple[Manifest, list[str]]:
                 while content.read(1 << 20):
                     pass
     return manifest, names
+
+
+def _save_file(archive: ZipFile, name: str) -> None:
+    with archive.open(FILES + name) as content:
+        default_storage.save(name, File(content))
 
 
 @transaction.atomic

@@ -54,6 +54,7 @@ class BucketStorage(S3Storage):
 
 @contextmanager
 def _as_os_error(name: str) -> Iterator[None]:
+    """Unlike in other people's buckets, a refusal here is an outage, for which no photo may be failed."""
     try:
         yield
     except (ClientError, BotoCoreError, Boto3Error) as error:

@@ -22,6 +22,7 @@ from tests.install import ROOT
         ("CERTO_TIME_ZONE", "Berlin", environment.time_zone),
         ("CERTO_DATA_DIR", f"{__file__}/data", environment.data_dir),
         ("CERTO_SECRET_KEY", "hunter2", lambda: environment.secret("CERTO_SECRET_KEY")),
+        ("CERTO_WEBHOOK_NETWORKS", "office", lambda: environment.networks("CERTO_WEBHOOK_NETWORKS")),
         ("CERTO_OIDC_CLIENT_ID", "certo", environment.oidc),
     ],
 )

@@ -15,7 +15,7 @@ class Command(CertoCommand):
         parser.add_argument("--here", action="store_true", help="Show only the workers on this host.")
 
     def handle(self, *args: Any, here: bool, **options: Any) -> None:
-        for project in [] if here else Project.objects.all():
+        for project in Project.objects.none() if here else Project.objects.all():
             backlog = backlog_of(project)
             age = f" (the oldest for {backlog.longest_wait})" if backlog.oldest else ""
             self.stdout.write(f"{project.slug}: {backlog.pending:,} pending{age}, {backlog.failed:,} failed")
