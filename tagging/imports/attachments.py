@@ -8,8 +8,8 @@ from tagging import files
 from tagging.deletion import discard_waiting_files
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
+from tagging.engine.labels.labelling import LYING_LABELS
 from tagging.engine.labels.walking import Entry
-from tagging.imports.labelling import LYING_LABELS
 from tagging.imports.recipes import is_recipe
 from tagging.ingest import MAX_NAME, printable
 from tagging.models import ImportedFile, Photo, Upload

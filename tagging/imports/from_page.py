@@ -7,12 +7,12 @@ from threading import RLock
 
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import Label, LeftOut
+from tagging.engine.labels.labelling import Labelling
 from tagging.engine.labels.matching import Named
 from tagging.engine.labels.walking import Entry, is_clutter
 from tagging.imports import archives, attachments
 from tagging.imports.apply import apply
 from tagging.imports.gathering import Gathering, batches, gather
-from tagging.imports.labelling import Labelling
 from tagging.imports.plan import make_plan
 from tagging.imports.routing import Choices
 from tagging.ingest import printable

@@ -1,6 +1,7 @@
 """An import from a folder, an archive or a bucket, as `import_photos` runs it."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from django.core.exceptions import ValidationError
@@ -9,12 +10,7 @@ from tqdm import tqdm
 from tagging.deletion import delete_project
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
-from tagging.engine.labels.matching import Named
-from tagging.engine.labels.walking import Entry
-from tagging.engine.recipe import Recipe
-from tagging.imports.apply import apply
-from tagging.imports.gathering import Gathering, gather
-from tagging.imports.labelling import (
+from tagging.engine.labels.labelling import (
     LYING_LABELS,
     Labelling,
     LabelsFile,
@@ -24,11 +20,16 @@ from tagging.imports.labelling import (
     read_labels_file,
     read_lying_file,
 )
+from tagging.engine.labels.matching import Named
+from tagging.engine.labels.walking import Entry
+from tagging.engine.recipe import Recipe
+from tagging.imports.apply import apply
+from tagging.imports.gathering import Gathering, gather
 from tagging.imports.plan import Plan, make_plan
 from tagging.imports.recipes import adopt_recipe, is_recipe, lying_recipe
 from tagging.imports.routing import Choices
 from tagging.imports.sources import Source
-from tagging.imports.vocabulary import Vocabulary, question_names, vocabularies_of
+from tagging.imports.vocabulary import Vocabulary, any_knows, question_names, vocabularies_of
 from tagging.ingest import printable
 from tagging.models import Priority, Project, Upload
 
@@ -94,7 +95,7 @@ class Import:
                     refused.append(result)
                 progress.update()
         if not photos:
-            if is_new and project.pk:
+            if is_new and project.pk and project.uploads.count() == 1:
                 delete_project(project)
             first = (
                 f" ({printable(refused[0].place)}: {refused[0].reason.removesuffix('.')})" if refused else ""
@@ -110,7 +111,10 @@ class Import:
         upload = Upload(name=PurePosixPath(address).name, source=address, priority=Priority.BULK)
         if not self.dry_run:
             if project.pk is None:
-                project.save()
+                # Two imports may be started side by side.
+                project.pk = Project.objects.get_or_create(
+                    slug=project.slug, defaults={"name": project.name}
+                )[0].pk
             upload.project = project
             upload.save()
         return upload
@@ -125,7 +129,7 @@ class Import:
                 label.tag, label.automatic = "", False
             return Labelling(grouped, sources=labelling.sources if grouped else [])
         if not self.labels:
-            add_folder_labels(labelling, photos, questions)
+            add_folder_labels(labelling, photos, partial(any_knows, questions))
         return labelling
 
 

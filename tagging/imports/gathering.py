@@ -11,7 +11,6 @@ from typing import TypeVar
 from django.core.files.storage import default_storage
 
 from tagging import files, ingest
-from tagging.engine.decoding import MAX_BYTES
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
 from tagging.engine.labels.matching import Named
@@ -55,12 +54,6 @@ def gather(gathering: Gathering, entries: Iterable[Entry]) -> Iterator[Named | L
             yield from (refusal for refusal in read if isinstance(refusal, LeftOut))
 
 
-def check_size(entry: Entry) -> None:
-    """Before the file is fetched or unpacked."""
-    if entry.size > MAX_BYTES:
-        raise CertoError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
-
-
 def _key(entry: Entry, in_place: bool) -> str:
     state = ascii((entry.name, entry.size, entry.stamp, in_place))
     return hashlib.blake2b(state.encode(), digest_size=16).hexdigest()
@@ -85,7 +78,7 @@ def _is_stored(upload: Upload, sha256: str) -> bool:
 def _read(gathering: Gathering, entry: Entry) -> ImportedFile | LeftOut:
     upload, location = gathering.upload, entry.location if gathering.in_place else ""
     try:
-        check_size(entry)
+        entry.check_size()
         file = entry.open()
     except CertoError as error:
         return LeftOut(entry.name, str(error))

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 
 from django.db.models import F
 
 from tagging.deletion import discard_waiting_files
 from tagging.engine.errors import CertoError
+from tagging.engine.labels.labelling import add_folder_labels, folders_of, match_labels, read_lying_file
 from tagging.engine.labels.matching import Named
 from tagging.engine.recipe import Recipe
 from tagging.imports import attachments
 from tagging.imports.apply import apply
 from tagging.imports.from_page import MAX_FILES, leave_out, one_at_a_time
-from tagging.imports.labelling import add_folder_labels, folders_of, match_labels, read_lying_file
 from tagging.imports.plan import Plan, make_plan
 from tagging.imports.recipes import adopt_recipe, is_recipe, lying_recipe
 from tagging.imports.routing import Choices
-from tagging.imports.vocabulary import question_names, vocabularies_of
+from tagging.imports.vocabulary import any_knows, question_names, vocabularies_of
 from tagging.models import ImportedFile, Project, Upload
 
 
@@ -38,7 +39,7 @@ def preview(upload: Upload, choices: Choices) -> Preview:
         files = [read_lying_file(entry, names, MAX_FILES) for entry in attached if not is_recipe(entry.name)]
         photos = _photos_of(upload)
         labelling = match_labels(files, photos or _every_name(project), folders_of(photos))
-        add_folder_labels(labelling, photos, questions)
+        add_folder_labels(labelling, photos, partial(any_knows, questions))
         choices = replace(choices, recipe=recipe.name if recipe else "")
         return Preview(make_plan(project, photos, labelling, questions, choices), recipe, notes)
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from django.db.models.functions import Coalesce
 
 from tagging.engine.labels.label import Label, LeftOut
+from tagging.engine.labels.labelling import Labelling
 from tagging.engine.labels.matching import Named
 from tagging.imports.gathering import batches
-from tagging.imports.labelling import Labelling
 from tagging.imports.routing import Choices, Column, meaning, route
 from tagging.imports.vocabulary import Vocabulary
 from tagging.ingest import MAX_REFERENCE, printable

@@ -11,7 +11,8 @@ from tagging.engine.recipe import MOST_TAGS, fold
 from tagging.imports.vocabulary import YES_NO, Vocabulary
 from tagging.questions import MAX_KEY
 
-FIRST_QUESTION = Vocabulary("tag", instructions="What does the photo show?")
+FIRST_KEY = "tag"
+FIRST_WORDING = "What does the photo show?"
 # With fewer labels than this, a column in which nothing repeats may still hold tags.
 ENOUGH_TO_JUDGE = 20
 
@@ -54,15 +55,27 @@ def route(labels: Sequence[Label], vocabularies: list[Vocabulary], choices: Choi
     taken = {known.key for column in columns.values() for known in column.questions}
     free = [known for known in vocabularies if known.key not in taken]
     for column in columns.values():
-        if not column.questions and (not column.name or len(columns) == 1):
+        # A file's only column answers some question, whatever it is called.
+        is_loose = not column.name or len(columns) == 1
+        if is_loose and choices.question:
+            column.questions = [_chosen(column, vocabularies, choices.question, may_add)]
+        elif is_loose and not column.questions:
             column.questions = _by_tags(column, free, choices)
         if not column.questions and _holds_tags(column):
-            if may_add or not column.name or choices.question:
-                column.questions = [_new_question(column, vocabularies, choices)]
-            else:
-                column.needs_new_tags = True
+            column.needs_new_tags = bool(column.name) and not may_add
+            if not column.needs_new_tags:
+                column.questions = [_new_question(column, vocabularies, column.name or FIRST_KEY)]
         _grow(column, choices)
     return columns
+
+
+def _chosen(column: Column, vocabularies: list[Vocabulary], key: str, may_add: bool) -> Vocabulary:
+    if named := next((known for known in vocabularies if known.is_called(key)), None):
+        return named
+    if not may_add:
+        keys = ", ".join(known.key for known in vocabularies)
+        raise CertoError(f"There is no question “{key}” (questions: {keys}); --new-tags would add it.")
+    return _new_question(column, vocabularies, key)
 
 
 def _columns(labels: Sequence[Label]) -> dict[str, Column]:
@@ -77,8 +90,6 @@ def _columns(labels: Sequence[Label]) -> dict[str, Column]:
 
 
 def _by_tags(column: Column, vocabularies: list[Vocabulary], choices: Choices) -> list[Vocabulary]:
-    if choices.question:
-        return [known for known in vocabularies if known.is_called(choices.question)][:1]
     if column.name:
         # "Yes" under a column that is called something else is no answer to this project's yes/no question.
         choosing = [known for known in vocabularies if known.type == "choice"]
@@ -106,14 +117,13 @@ def _holds_tags(column: Column) -> bool:
     """Unlike a column of dates or a folder for each booking."""
     distinct, total = len({loose(name) for name in column.counts}), column.counts.total()
     repeats = not column.name or column.exported or total < ENOUGH_TO_JUDGE or distinct <= total / 2
-    return distinct <= MOST_TAGS and repeats and _is_a_name(column.name or FIRST_QUESTION.key)
+    return distinct <= MOST_TAGS and repeats and _is_a_name(column.name or FIRST_KEY)
 
 
-def _new_question(column: Column, vocabularies: list[Vocabulary], choices: Choices) -> Vocabulary:
-    key = column.name or choices.question or FIRST_QUESTION.key
+def _new_question(column: Column, vocabularies: list[Vocabulary], key: str) -> Vocabulary:
     if any(known.is_called(key) for known in vocabularies):
         raise WhichQuestion(f"These tags do not answer the question “{key}”, and need one of their own.")
-    instructions = FIRST_QUESTION.instructions if key == FIRST_QUESTION.key else key.replace("_", " ")
+    instructions = FIRST_WORDING if key == FIRST_KEY else key.replace("_", " ")
     new = Vocabulary(key, instructions=instructions, from_import=True, is_new=True)
     yes_or_no = {"true", "false"} if column.exported else {"true", "false", *YES_NO}
     if column.name and column.counts and yes_or_no.issuperset(map(fold, column.counts)):
@@ -146,7 +156,8 @@ def _unknown_names(column: Column) -> list[str]:
     for name, _ in column.counts.most_common():
         if _is_a_name(name) and not any(meaning(column, known, name) for known in column.questions):
             spellings[fold(name) if column.exported else loose(name)].append(name)
-    return sorted(unicodedata.normalize("NFC", " ".join(names[0].split())) for names in spellings.values())
+    chosen = (names[0] if column.exported else " ".join(names[0].split()) for names in spellings.values())
+    return sorted(unicodedata.normalize("NFC", name) for name in chosen)
 
 
 def meaning(column: Column, question: Vocabulary, name: str) -> str | None:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from django.conf import settings
+
 from tagging import s3
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
@@ -38,7 +40,7 @@ def open_source(where: str) -> Iterator[Source]:
         prefix = where.rstrip("/") + "/"
         yield Source(prefix.removesuffix("/"), list(_in_bucket(prefix)))
     elif not path.is_file():
-        yield Source(str(path), list(walk(path)))
+        yield Source(str(path), list(_in_folder(path)))
     elif path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
         with path.open("rb") as file:
             yield Source(str(path), list(archives.entries(file, path.name, MOST_ARCHIVED_FILES)))
@@ -52,6 +54,17 @@ def labels_entry(where: str) -> Entry:
         return file_entry(path.resolve(), path.name)
     except OSError as error:
         raise CertoError(f"The labels file {where} cannot be read: {error.strerror}.") from error
+
+
+def _in_folder(folder: Path) -> Iterator[Entry | LeftOut]:
+    """Certo's own data may lie inside it, and its previews are not new photos."""
+    data = settings.DATA_DIR
+    own = f"{data.relative_to(folder)}/" if folder in data.parents else None
+    return (
+        found
+        for found in walk(folder)
+        if not (own and isinstance(found, Entry) and found.name.startswith(own))
+    )
 
 
 def _in_bucket(prefix: str) -> Iterator[Entry]:

@@ -77,6 +77,10 @@ def question_names(vocabularies: list[Vocabulary]) -> list[str]:
     return [name for known in vocabularies for name in (known.key, known.instructions) if name]
 
 
+def any_knows(vocabularies: list[Vocabulary], name: str) -> bool:
+    return any(known.knows(name) for known in vocabularies)
+
+
 def _of_question(question: Question) -> Vocabulary:
     tags = {tag.pk: tag for tag in question.tags.all()}
     standing = {pk: tags[tag.standing_id].key for pk, tag in tags.items()}

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
+from tagging.engine.decoding import MAX_BYTES
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
 
@@ -26,6 +27,11 @@ class Entry:
     open: Callable[[], BinaryIO]
     location: str = ""
     """Where it can be opened again later, if anywhere."""
+
+    def check_size(self) -> None:
+        """Before the file is fetched or unpacked."""
+        if self.size > MAX_BYTES:
+            raise CertoError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
 
 
 def is_clutter(name: str) -> bool:

@@ -1,5 +1,4 @@
 import codecs
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -29,9 +28,10 @@ class Command(CertoCommand):
             write_folder(Path(out), folders.members(project))
         elif out:
             write_file(Path(out), chunks)
-        elif format != "folders":
-            self.stdout.writelines(codecs.iterdecode(chunks, "utf-8"))
-        elif sys.stdout.isatty():
+        elif format == "folders" and self.stdout.isatty():
             raise CertoError("The folders would be written as a ZIP archive: give --out, or redirect it.")
+        elif hasattr(self.stdout, "buffer"):
+            # As bytes, so that the export is UTF-8 whatever the locale.
+            self.stdout.buffer.writelines(chunks)
         else:
-            sys.stdout.buffer.writelines(chunks)
+            self.stdout.writelines(codecs.iterdecode(chunks, "utf-8"))

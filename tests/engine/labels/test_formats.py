@@ -69,6 +69,7 @@ def test_an_untidy_spreadsheet_gives_the_clean_ones_result(content):
         ("", "empty"),
         ("colour,size\nred,large\n", "no column of file names"),
         ("file,notes\na.jpg,x\n", "no “label” column"),
+        ("file,question,tag,margin\na.jpg,q,x,0.9\n", "Without its “source” column"),
         ("file,tag,category\na.jpg,x,y\n", "Several of its columns"),
         ('file,label\na.jpg,x\nb.jpg,"y\nc.jpg,z\n', "Row 3 has a quotation mark"),
         ("file,label\na.jpg,передняя часть\n".encode("cp1251"), "save it as CSV in UTF-8"),

@@ -77,6 +77,25 @@ def test_each_bad_file_is_refused_with_its_reason_and_the_rest_go_in(tmp_path):
         assert cause in reasons[name]
 
 
+def test_bombs_are_refused_under_a_memory_cap(install, tmp_path):
+    vast = io.BytesIO()
+    Image.new("1", (20_000, 20_000)).save(vast, "PNG", compress_level=1)
+    path = write(tmp_path, {"in.zip": zipped({"a.jpg": None, "vast.png": vast.getvalue()})}) / "in.zip"
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("zeros.jpg", bytes(MAX_BYTES))
+    install.environment["OPENBLAS_NUM_THREADS"] = "1"
+    command = install.command("import_photos", path, "--project", "new", "--untagged")
+    assert install.launch(["sh", "-c", 'ulimit -d 300000 && exec "$@"', "sh", *command]).wait() == 0
+    for line in ["Photos: 1 new", "vast.png: The photo has more than", "zeros.jpg: It unpacks to far more"]:
+        assert line in install.log.read_text()
+
+
+def test_certos_own_data_is_not_imported_from_a_folder_that_holds_it(tmp_path, settings):
+    settings.DATA_DIR = tmp_path / "in/data"
+    import_photos(write(tmp_path / "in", ["red/a.jpg", "data/previews/b.jpg"]))
+    assert names() == ["red/a.jpg"]
+
+
 def test_every_real_image_file_is_imported_and_embedded(shared):
     said = import_photos(shared / "formats", "--untagged", "--in-place")
     process()

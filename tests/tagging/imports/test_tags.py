@@ -124,6 +124,8 @@ def test_tags_that_fit_two_questions_are_not_guessed(tmp_path, project):
     folder = write(tmp_path / "in", ["red/a.jpg"])
     with pytest.raises(CommandError, match=r"could answer colour or roof.*--question"):
         import_photos(folder)
+    with pytest.raises(CommandError, match="no question “rof”"):
+        import_photos(folder, "--question", "rof")
     import_photos(folder, "--question", "roof")
     assert (human_tags(question="roof"), human_tags(question="colour")) == ({"red/a.jpg": "red"}, {})
 

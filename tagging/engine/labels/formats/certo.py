@@ -6,27 +6,31 @@ from contextlib import suppress
 from datetime import datetime
 from sys import intern
 
+from tagging.engine.errors import CertoError
 from tagging.engine.labels.formulas import as_written
 from tagging.engine.labels.label import Found, Label, LeftOut, loose
 from tagging.engine.labels.table import Table
 
 SHA256 = re.compile(r"[0-9a-f]{64}")
+MODEL_COLUMNS = {"suggestion", "probability", "margin", "confidence", "abstain", "sha256"}
 
 
 def recognises(table: Table, questions: Collection[str]) -> bool:
-    return {"question", "tag", "source"} <= set(table.names)
+    return "tag" in table.names and ("question" in table.names or "suggestion" in table.names)
 
 
 def read(table: Table, questions: Collection[str]) -> Iterator[Found]:
     names = [name.replace(" ", "_") for name in table.names]
+    if "source" not in names and MODEL_COLUMNS.intersection(names):
+        raise CertoError("Without its “source” column, human tags cannot be told from automatic ones.")
     for place, cells in table.rows():
         written = [as_written(cell) for cell in cells] if table.escapes_formulas else cells
         yield _label(place, written[table.file_column], dict(zip(names, written, strict=False)))
 
 
 def _label(place: str, file: str, row: Mapping[str, str]) -> Found:
-    source, tag = loose(row["source"]), intern(row["tag"])
-    label = Label(place, file, tag, intern(row["question"]))
+    source, tag = loose(row.get("source", "")), intern(row["tag"])
+    label = Label(place, file, tag, intern(row.get("question", "")))
     if source == "human":
         label.tag = tag or None
         add_authorship(label, row)

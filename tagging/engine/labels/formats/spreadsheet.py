@@ -16,8 +16,10 @@ BOOKKEEPING = {
     *("suggestion", "prediction", "probability", "margin", "confidence", "abstain"),
     *("tagged by", "tagged at", "origin", *GROUP_COLUMNS),
 }
-# How a spreadsheet shows a formula that failed, and how pandas and R write a missing value.
-NO_VALUE = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "NaN", "nan", "NULL", "NA", "N/A", "n/a"}
+# How a spreadsheet shows a formula that failed, and how programs write a missing value.
+NO_VALUE = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "NaN", "nan", "NULL"}
+# As a tag, "not applicable" may well be meant.
+NO_GROUP = {*NO_VALUE, "NA", "N/A", "n/a", "-"}
 
 
 def read(table: Table, questions: Collection[str]) -> Iterator[Found]:
@@ -31,18 +33,18 @@ def read(table: Table, questions: Collection[str]) -> Iterator[Found]:
                 place, "It has more cells than the header; a comma in a name needs quotation marks."
             )
             continue
-        file, reference = cells[table.file_column], "" if group is None else intern(_value(cells[group]))
+        file, reference = cells[table.file_column], "" if group is None else _value(cells[group], NO_GROUP)
         # An export of Certo's that has lost some of its columns is read here too.
         automatic = source is not None and cells[source].lower() in ("auto", "automatic")
         for column, question in columns.items():
-            tag = "" if automatic else intern(_value(cells[column]))
+            tag = "" if automatic else _value(cells[column], NO_VALUE)
             yield Label(place, file, tag, question, reference, automatic)
         if not columns:
             yield Label(place, file, "", group=reference)
 
 
-def _value(cell: str) -> str:
-    return "" if cell in NO_VALUE else cell
+def _value(cell: str, blanks: set[str]) -> str:
+    return "" if cell in blanks else intern(cell)
 
 
 def _tag_columns(table: Table, questions: Collection[str]) -> dict[int, str]:

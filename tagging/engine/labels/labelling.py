@@ -1,7 +1,7 @@
-"""What the labels files and the folders of an import say about which photo."""
+"""What the labels files and the folders say about which photo."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -12,8 +12,6 @@ from tagging.engine.labels.matching import Matcher, Named
 from tagging.engine.labels.reading import read_labels
 from tagging.engine.labels.walking import Entry
 from tagging.engine.recipe import fold
-from tagging.imports.gathering import check_size
-from tagging.imports.vocabulary import Vocabulary
 
 # The names under which tools leave a labels file among the photos.
 LYING_LABELS = re.compile(
@@ -41,7 +39,7 @@ class Labelling:
 def read_labels_file(entry: Entry, questions: Collection[str], most: int | None = None) -> LabelsFile:
     """Raises CertoError unless all of it can be read: half a file would hide its disagreements."""
     read = LabelsFile(entry.name)
-    check_size(entry)
+    entry.check_size()
     with entry.open() as file:
         for found in read_labels(file, entry.name, questions):
             if isinstance(found, Label):
@@ -87,13 +85,13 @@ def folders_of(photos: Iterable[Named]) -> set[str]:
     return {folder[: slash.end()] for folder in holding for slash in re.finditer("/", folder)} - {"/"}
 
 
-def add_folder_labels(labelling: Labelling, photos: Sequence[Named], questions: list[Vocabulary]) -> None:
+def add_folder_labels(labelling: Labelling, photos: Sequence[Named], is_known: Callable[[str], bool]) -> None:
     """Beside a labels file, folders count only if they are named after tags, unlike `images/` or `2024/`."""
     written = {loose(tag) for tag in {label.tag for label in labelling.labels} if tag}
 
     @cache
     def is_tag(name: str) -> bool:
-        return loose(name) in written or any(question.knows(name) for question in questions)
+        return loose(name) in written or is_known(name)
 
     labels = folders.read([photo.name for photo in photos], is_tag)
     tags = {name for name in {label.tag for label in labels} if name and is_tag(name)}
