@@ -34,8 +34,8 @@ def status(request: ProjectRequest) -> HttpResponse:
     return render(request, "status/status.html#live" if request.htmx else "status/status.html", context)
 
 
-@require_POST
 @project_page(ADMINS)
+@require_POST
 def retry(request: ProjectRequest) -> HttpResponse:
     count = retry_failed(request.project)
     messages.success(request, f"{count:,} photo{pluralize(count)} will be tried again.")
