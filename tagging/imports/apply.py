@@ -6,11 +6,11 @@ from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from tagging import files, ingest
+from tagging.engine.labels.vocabulary import Vocabulary
 from tagging.engine.question import QuestionSpec
 from tagging.engine.recipe import fold
 from tagging.imports.gathering import batches
 from tagging.imports.plan import Given, Plan, overruled
-from tagging.imports.vocabulary import Vocabulary
 from tagging.locking import changing
 from tagging.models import Answer, HumanTag, ImportedFile, Origin, Photo, Priority, Question, Tag, Upload
 from tagging.questions import add_tag, define_question, find_tag, sentence_for

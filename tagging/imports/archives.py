@@ -45,7 +45,7 @@ def _open(file: BinaryIO, name: str, most_files: int) -> zipfile.ZipFile:
         end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
         files, index_bytes = end[4:6] if end else (0, 0)
         if files > most_files or index_bytes > most_files * INDEX_BYTES_PER_FILE:
-            raise CertoError(f"{name} holds more than the limit of {most_files:,} files.")
+            raise CertoError(f"{name} holds more than the limit of {most_files:,} files; split it.")
         try:
             # macOS and Linux write names in UTF-8 without saying so.
             return zipfile.ZipFile(file, metadata_encoding="utf-8")

@@ -19,6 +19,7 @@ from tagging.ingest import printable
 from tagging.models import Omission, Upload
 
 MAX_ARCHIVE_BYTES = 2_000_000_000
+MAX_ARCHIVED_FILES = 50_000
 MAX_FILES = 75_000
 
 # An archive's index and a plan each take tens of megabytes, which a web process can spare only once.
@@ -72,7 +73,7 @@ def _unpacked(archive: Entry) -> Iterator[Entry | LeftOut]:
             raise CertoError(
                 f"The archive is larger than this page's limit of {MAX_ARCHIVE_BYTES // 10**9} GB."
             )
-        yield from archives.entries(archive.open(), archive.name, MAX_FILES)
+        yield from archives.entries(archive.open(), archive.name, MAX_ARCHIVED_FILES)
     except CertoError as error:
         yield LeftOut(archive.name, str(error))
 

@@ -21,6 +21,7 @@ from tagging.engine.labels.labelling import (
     read_lying_file,
 )
 from tagging.engine.labels.matching import Named
+from tagging.engine.labels.vocabulary import Vocabulary, any_knows, question_names
 from tagging.engine.labels.walking import Entry
 from tagging.engine.recipe import Recipe
 from tagging.imports.apply import apply
@@ -29,7 +30,7 @@ from tagging.imports.plan import Plan, make_plan
 from tagging.imports.recipes import adopt_recipe, is_recipe, lying_recipe
 from tagging.imports.routing import Choices
 from tagging.imports.sources import Source
-from tagging.imports.vocabulary import Vocabulary, any_knows, question_names, vocabularies_of
+from tagging.imports.vocabulary import vocabularies_of
 from tagging.ingest import printable
 from tagging.models import Priority, Project, Upload
 

@@ -11,6 +11,7 @@ from tagging.deletion import discard_waiting_files
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.labelling import add_folder_labels, folders_of, match_labels, read_lying_file
 from tagging.engine.labels.matching import Named
+from tagging.engine.labels.vocabulary import any_knows, question_names
 from tagging.engine.recipe import Recipe
 from tagging.imports import attachments
 from tagging.imports.apply import apply
@@ -18,7 +19,7 @@ from tagging.imports.from_page import MAX_FILES, leave_out, one_at_a_time
 from tagging.imports.plan import Plan, make_plan
 from tagging.imports.recipes import adopt_recipe, is_recipe, lying_recipe
 from tagging.imports.routing import Choices
-from tagging.imports.vocabulary import any_knows, question_names, vocabularies_of
+from tagging.imports.vocabulary import vocabularies_of
 from tagging.models import ImportedFile, Project, Upload
 
 

@@ -10,9 +10,9 @@ from django.db.models.functions import Coalesce
 from tagging.engine.labels.label import Label, LeftOut
 from tagging.engine.labels.labelling import Labelling
 from tagging.engine.labels.matching import Named
+from tagging.engine.labels.vocabulary import Vocabulary
 from tagging.imports.gathering import batches
-from tagging.imports.routing import Choices, Column, meaning, route
-from tagging.imports.vocabulary import Vocabulary
+from tagging.imports.routing import Choices, Column, route
 from tagging.ingest import MAX_REFERENCE, printable
 from tagging.models import HumanTag, Project
 
@@ -110,7 +110,7 @@ def _reading(column: Column, name: str | None) -> tuple[dict[str, str | None], s
         return {}, what
     if name is None:
         return dict.fromkeys(keys), ""
-    tags = {question.key: meaning(column, question, name) for question in column.questions}
+    tags = {question.key: question.meaning(name, bool(column.name)) for question in column.questions}
     if meant := {key: tag for key, tag in tags.items() if tag}:
         return dict(meant), ""
     return dict.fromkeys(keys, name), f"“{name[:200]}” is not a tag of {' or '.join(keys)}."

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import Label, loose
+from tagging.engine.labels.vocabulary import YES_NO, Vocabulary
 from tagging.engine.recipe import MOST_TAGS, fold
-from tagging.imports.vocabulary import YES_NO, Vocabulary
 from tagging.questions import MAX_KEY
 
 FIRST_KEY = "tag"
@@ -154,14 +154,10 @@ def _unknown_names(column: Column) -> list[str]:
     """One spelling of each: the commonest."""
     spellings = defaultdict(list)
     for name, _ in column.counts.most_common():
-        if _is_a_name(name) and not any(meaning(column, known, name) for known in column.questions):
+        if _is_a_name(name) and not any(known.meaning(name, bool(column.name)) for known in column.questions):
             spellings[fold(name) if column.exported else loose(name)].append(name)
     chosen = (names[0] if column.exported else " ".join(names[0].split()) for names in spellings.values())
     return sorted(unicodedata.normalize("NFC", name) for name in chosen)
-
-
-def meaning(column: Column, question: Vocabulary, name: str) -> str | None:
-    return question.tag_of_answer(name) if column.name else question.tag_of_folder(name)
 
 
 def _is_a_name(name: str) -> bool:

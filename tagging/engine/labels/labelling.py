@@ -29,7 +29,7 @@ class LabelsFile:
 
 @dataclass
 class Labelling:
-    """Each of its labels has the `sha256` of the photo that it means."""
+    """Each of its labels has, as its `sha256`, the identity of the photo that it means."""
 
     labels: list[Label] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)

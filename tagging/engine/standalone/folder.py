@@ -1,20 +1,26 @@
 """The labelled photos in a folder."""
 
 import logging
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from tagging.engine.errors import CertoError
-from tagging.engine.labels.label import Label, LeftOut, loose
-from tagging.engine.labels.matching import Matcher, Named
-from tagging.engine.labels.reading import read_labels
-from tagging.engine.labels.walking import walk
+from tagging.engine.labels.label import Label, LeftOut
+from tagging.engine.labels.labelling import (
+    LYING_LABELS,
+    add_folder_labels,
+    folders_of,
+    match_labels,
+    read_labels_file,
+)
+from tagging.engine.labels.matching import Named
+from tagging.engine.labels.vocabulary import Vocabulary, any_knows, question_names
+from tagging.engine.labels.walking import Entry, walk
 from tagging.engine.recipe import Recipe
 
-LABELS = "labels.csv"
-NOT_PHOTOS = (".csv", ".json")
-UNTAGGED_FOLDERS = ("no label", "unlabeled")
+NOT_PHOTOS = (".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".xml")
 
 log = logging.getLogger(__name__)
 
@@ -39,27 +45,28 @@ def photos_in(folder: Path) -> list[str]:
 
 
 def read_folder(recipe: Recipe, folder: Path) -> list[LabelledPhoto]:
-    """Tags and groups come from `labels.csv`. A photo that it does not speak for is tagged by its folder."""
-    photos = {name: LabelledPhoto(folder / name, group=name) for name in photos_in(folder)}
-    said: dict[str, dict[str, set[str]]] = {name: {} for name in photos}
-    for name, label in _listed_labels(recipe, folder, list(photos)):
+    """Folders and labels files are read as in an import, except that a file overrules a folder."""
+    questions = [Vocabulary(key, spec.type) for key, spec in recipe.questions.items()]
+    for question in questions:
+        question.follow(recipe)
+    names, labels = _labels_in(folder, questions)
+    photos = {name: LabelledPhoto(folder / name, group=name) for name in names}
+    said: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for label in labels:
+        name = label.sha256
         photos[name].group = label.group or photos[name].group
-        for key, spec in recipe.questions.items():
-            if loose(label.question) in (loose(key), "") and (label.tag or label.question or not label.group):
-                direct = [tag for tag in spec.tags if label.question and loose(tag) == loose(label.tag or "")]
-                said[name].setdefault(key, set()).update(direct or _tags_for(recipe, key, label.tag or ""))
-    for name, photo in photos.items():
-        for key in recipe.questions:
-            tags = said[name].get(key, _tags_for(recipe, key, Path(name).parent.name))
-            if len(tags) > 1:
-                leave_out(LeftOut(name, f"{LABELS} gives it several tags for {key}."))
-            elif tags:
-                photo.tags[key] = tags.pop()
+        for question in questions:
+            answers_it = not label.question or question.is_called(label.question)
+            if label.tag and answers_it and (tag := question.meaning(label.tag, bool(label.question))):
+                said[name, question.key].add(tag)
+    for (name, key), tags in said.items():
+        if len(tags) > 1:
+            leave_out(LeftOut(name, f"It is given several tags for {key}."))
+        else:
+            photos[name].tags[key] = tags.pop()
     labelled = [photo for photo in photos.values() if photo.tags]
     if not labelled:
-        raise CertoError(
-            f"No photo in {folder} has a tag of the recipe, by its folder's name or in {LABELS}."
-        )
+        raise CertoError(f"No photo in {folder} has a tag of the recipe, by its folder or in a labels.csv.")
     if untagged := [name for name, photo in photos.items() if not photo.tags]:
         leave_out(
             LeftOut(f"{len(untagged):,} files, such as {untagged[0]}", "They have no tag of the recipe.")
@@ -71,20 +78,18 @@ def leave_out(item: LeftOut) -> None:
     log.warning("Left out %s: %s", item.place, item.reason)
 
 
-def _tags_for(recipe: Recipe, key: str, folder: str) -> set[str]:
-    tag = recipe.tag_for(key, folder) if folder and loose(folder) not in UNTAGGED_FOLDERS else None
-    return {tag} if tag else set()
-
-
-def _listed_labels(recipe: Recipe, folder: Path, names: list[str]) -> Iterator[tuple[str, Label]]:
-    if not (folder / LABELS).exists():
-        return
-    with (folder / LABELS).open("rb") as file:
-        found = list(read_labels(file, LABELS, recipe.questions))
-    matcher = Matcher([row for row in found if isinstance(row, Label)], (Named(name, name) for name in names))
-    for row in found:
-        match = matcher.match(row) if isinstance(row, Label) else row
-        if isinstance(match, LeftOut):
-            leave_out(match)
-        elif isinstance(row, Label):
-            yield match, row
+def _labels_in(folder: Path, questions: list[Vocabulary]) -> tuple[list[str], list[Label]]:
+    """No photo has been hashed, so each is known by its name."""
+    photos = [Named(name, name) for name in photos_in(folder)]
+    lying = (entry for entry in walk(folder) if isinstance(entry, Entry) and LYING_LABELS.search(entry.name))
+    files = [read_labels_file(entry, question_names(questions)) for entry in lying]
+    for label in (label for file in files for label in file.labels):
+        label.sha256 = ""
+    labelling = match_labels(files, photos, folders_of(photos))
+    written = list(labelling.labels)
+    tagged = {label.sha256 for label in written if label.tag}
+    add_folder_labels(labelling, photos, partial(any_knows, questions))
+    by_folder = [label for label in labelling.labels[len(written) :] if label.sha256 not in tagged]
+    for item in labelling.left_out:
+        leave_out(item)
+    return [photo.name for photo in photos], written + by_folder
