@@ -19,7 +19,11 @@ OWN_PAGE = {Role.REVIEWER: "review", Role.MANAGER: "report"}
 
 def home(request: HttpRequest) -> HttpResponse:
     user = cast(User, request.user)
-    projects = [(project, project.role_of(user)) for project in Project.objects.visible_to(user)]
+    if user.is_superuser:
+        projects = [(project, Role.ADMIN) for project in Project.objects.all()]
+    else:
+        members = user.memberships.select_related("project").order_by("project__name")
+        projects = [(member.project, Role(member.role)) for member in members]
     return render(request, "projects/home.html", {"projects": projects})
 
 
