@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from review.queue.claims import Reviewer
 from review.queue.waiting import Queue, waiting_on
@@ -13,6 +13,8 @@ from tagging.locking import changing
 AUDIT_EVERY = 4
 # Only audits can earn a question its threshold, so until it has one they come sooner.
 EARNING_AUDIT_EVERY = 2
+# Fibonacci hashing of the photo's id: however few audits get answered, they are spread over all that arrived.
+SCATTERED = F("photo") * 2654435769 % 2**32
 
 
 @dataclass(frozen=True)
@@ -70,11 +72,10 @@ def _lowest(queue: Queue, free: Q, count: int) -> list[int]:
 
 def _audits(queue: Queue, free: Q, count: int) -> tuple[list[int], int]:
     """The next audits, and how often one is due."""
-    # In the order of their hashes, so that however few get answered, they are a random sample.
-    audits = queue.audits().filter(free).order_by("photo__sha256").values_list("photo", flat=True)
+    audits = queue.audits().filter(free).order_by(SCATTERED).values_list("photo", flat=True)
     rows = count * len(queue.questions)
     earning = [question for question in queue.questions if question.threshold is None]
-    urgent = list(audits.filter(question__in=earning)[:rows])
+    urgent = list(audits.filter(question__in=earning)[:rows]) if earning else []
     others = audits[:rows] if len(set(urgent)) < count else []
     return list(dict.fromkeys([*urgent, *others])), EARNING_AUDIT_EVERY if urgent else AUDIT_EVERY
 

@@ -32,6 +32,7 @@ def review(request: ProjectRequest) -> HttpResponse:
     unfinished = [] if request.POST else list(still_to_answer(reviewer, wanted.held))
     dealt = deal(reviewer, queue, Wanted(0, unfinished) if unfinished else wanted)
     context = {
+        "queue": queue,
         "cards": cards_for(queue, unfinished or dealt.photo_ids),
         "lost": dealt.lost,
         "turn": wanted.turn + len(dealt.photo_ids),
@@ -39,7 +40,7 @@ def review(request: ProjectRequest) -> HttpResponse:
         "exhausted": not unfinished and len(dealt.photo_ids) < wanted.count,
         "tags": Tag.objects.live().filter(question__in=queue.questions).select_related("question"),
     }
-    return _render(request, "queue/review.html", form, context | {"queue": queue})
+    return _render(request, "queue/review.html", form, context)
 
 
 @project_page(REVIEWERS)
@@ -53,13 +54,14 @@ def grid(request: ProjectRequest) -> HttpResponse:
     reviewer, queue = Reviewer(request.project, request.user, tag), replace(queue, tag=tag)
     sheet, lost = deal_sheet(reviewer, every_tag, tag, wanted) if tag else (None, [])
     context = {
+        "queue": queue,
         "sheet": sheet,
         "lost": lost,
         "groups": tags,
         "outlook": Outlook(reviewer, queue),
         "exhausted": wanted.count and not sheet,
     }
-    return _render(request, "queue/grid.html", form, context | {"queue": queue})
+    return _render(request, "queue/grid.html", form, context)
 
 
 def _render(request: ProjectRequest, template: str, form: QueueForm, context: dict[str, Any]) -> HttpResponse:

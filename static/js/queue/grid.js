@@ -9,7 +9,7 @@ const boxes = () => [...(deck.step?.querySelectorAll("[type=checkbox]") ?? [])];
 
 function count() {
   const ticked = boxes().filter((box) => box.checked).length;
-  const label = ticked ? `Confirm ${ticked} photo${ticked === 1 ? "" : "s"}` : "None of these fit";
+  const label = ticked ? `Confirm ${ticked} photo${ticked === 1 ? "" : "s"}` : "Leave all of these";
   deck.step.querySelector(".suggested span").textContent = label;
 }
 

@@ -147,13 +147,14 @@ def test_audits_are_mixed_in_and_sooner_while_there_is_no_threshold(
     assert "".join("A" if photo in audits else "." for photo in held) == pattern
 
 
-def test_the_order_of_audits_owes_nothing_to_their_margins(desk, queue_up):
+def test_the_order_of_audits_owes_nothing_to_their_margins_or_their_arrival(desk, queue_up):
     audits = queue_up(6, audit=True)
     before = desk.deal()
     for place, photo in enumerate(before):
         photo.answers.update(margin=1 - place / 10)
 
-    assert desk.deal() == before == sorted(audits, key=lambda photo: photo.sha256)
+    assert desk.deal() == before
+    assert set(before) == set(audits) and before != audits
 
 
 def test_a_photo_with_one_audited_question_is_never_reached_through_another(desk, more_questions, queue_up):

@@ -143,10 +143,11 @@ def test_a_reviewer_confirms_a_grid(queue_up, sit_down):
     hands.use(page.get_by_role("checkbox", name=odd.name), "Space")
     hands.press("Confirm 2 photos", "Enter")
     expect(page.get_by_text("No more photos for “red”")).to_be_visible()
-    assert HumanTag.objects.current().count() == 2
+    wait_for(lambda: HumanTag.objects.current().count() == 2)
     hands.press("Undo", "Backspace")
     expect_tags()
     hands.press("Confirm 2 photos", "Enter")
+    wait_for(HumanTag.objects.current().exists)
     hands.use(page.get_by_role("link", name="Review one by one"))
 
     expect_photo(page, odd)
