@@ -18,10 +18,15 @@ from playwright.sync_api import Browser, sync_playwright
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
+from tests.browser import PHONE  # noqa: E402
 from tests.programs import free_port, program  # noqa: E402
 
-# By page: width, height and pixels to the point.
-SHOTS = {"review": (390, 844, 2), "threshold": (1280, 900, 1.25), "report": (1280, 1000, 1.25)}
+LAPTOP = {"viewport": {"width": 1280, "height": 1000}, "device_scale_factor": 1.25}
+SHOTS = {
+    "review": ("review/?reason=close", PHONE | {"device_scale_factor": 2}),
+    "threshold": ("threshold/", LAPTOP),
+    "report": ("report/", LAPTOP),
+}
 
 
 @contextmanager
@@ -40,10 +45,10 @@ def fresh_demo() -> Iterator[str]:
 
 
 def take(browser: Browser, link: str, name: str) -> Path:
-    width, height, scale = SHOTS[name]
-    page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=scale)
+    address, device = SHOTS[name]
+    page = browser.new_page(**device)
     page.request.get(link, max_redirects=0)
-    page.goto(urljoin(link, f"/p/demo/{name}/"), wait_until="networkidle")
+    page.goto(urljoin(link, f"/p/demo/{address}"), wait_until="networkidle")
     path = ROOT / "docs" / "images" / f"{name}.webp"
     path.parent.mkdir(exist_ok=True)
     Image.open(io.BytesIO(page.screenshot())).save(path, quality=88, method=6)

@@ -48,10 +48,15 @@ class Story:
     def __init__(self, size: Size) -> None:
         if unfinished := Project.objects.filter(slug=SLUG).first():
             delete_project(unfinished)
-        self.project = Project.objects.create(slug=SLUG, name="Drawn handovers", audit_share=AUDIT_SHARE)
+        self.size, self.random, self.now = size, Random(0), timezone.now()
+        self.project = Project.objects.create(
+            slug=SLUG,
+            name="Drawn handovers",
+            audit_share=AUDIT_SHARE,
+            created_at=self.now - timedelta(days=size.days),
+        )
         self.question = define_question(self.project, QUESTION)
         self.tags = {tag.key: tag for tag in self.question.tags.all()}
-        self.size, self.random, self.now = size, Random(0), timezone.now()
         self.shown: dict[str, str | None] = {}
 
     def tell(self, work: Callable[[], None]) -> None:
@@ -68,7 +73,7 @@ class Story:
 
     def import_archive(self) -> None:
         pictures = [picture_of(key, self.random) for key in [*self.tags] * self.size.archived_per_tag]
-        self.upload("Drawn archive", self.now - timedelta(days=self.size.days), pictures, tagged=True)
+        self.upload("Drawn archive", self.project.created_at, pictures, tagged=True)
 
     def upload_day(self, when: datetime) -> None:
         random = self.random

@@ -12,6 +12,7 @@ from review.report.evidence import Cell, weigh
 from review.report.figures import report_for
 from review.report.matrix import MOST_TAGS, matrix_of
 from review.report.rates import Rate
+from review.templatetags.report import interval
 from tagging.engine.errors import CertoError
 from tagging.human_tags import change_tag, withdraw_tag
 from tagging.models import Answer, HumanTag, Photo, Status
@@ -38,6 +39,10 @@ def backlog(project, start=None):
 def test_an_interval_is_the_exact_ninety_percent_one(pair):
     rate = Rate.of(*pair)
     assert (rate.low, rate.high) == pytest.approx(tuple(binomtest(*pair).proportion_ci(0.9)), abs=1e-6)
+
+
+def test_a_bound_just_short_of_the_target_is_not_rounded_up_to_it():
+    assert interval(Rate.of(73, 73)) == "95.9\N{EN DASH}100.0%"
 
 
 def test_too_few_photos_are_said_to_be_so():
