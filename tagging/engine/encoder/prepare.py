@@ -79,7 +79,9 @@ def _save_vision(folder: ModelFolder, summaries: Summaries) -> None:
     side = folder.read_manifest().side
     graph = _converted(summaries, torch.zeros(1, side, side, 3, dtype=torch.uint8))
     ov.save_model(graph, folder.vision_graph("float32"), compress_to_fp16=False)
-    compressed = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM)
+    # Rounding the patch embedding's weights would double the error, and would not make it any faster.
+    spared = nncf.IgnoredScope(types=["Convolution"])
+    compressed = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM, ignored_scope=spared)
     ov.save_model(compressed, folder.vision_graph("int8"), compress_to_fp16=False)
 
 
