@@ -69,7 +69,7 @@ def onnx_runtime(cores: int) -> Iterator[Arrangement]:
 
 
 def openvino_defaults(cores: int) -> Iterator[Arrangement]:
-    """Certo's own float32 graph, whose fixed shapes favour this baseline, under each of OpenVINO's two hints."""
+    """Certo's own float32 graph, whose fixed shapes favour this baseline, under each performance hint."""
     graph = ModelFolder.of(DEFAULT_ENCODER).vision_graph("float32")
 
     def hinted(hint: str) -> Model:

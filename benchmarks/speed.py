@@ -77,7 +77,7 @@ def time_baselines(
 
 
 def new_copies(sources: list[Path], count: int, scratch: Path) -> Path:
-    """The same bytes twice are one photo, so each copy ends in a different padding box, which decoders skip."""
+    """The same bytes twice are one photo, so each copy ends in its own padding, which decoders skip."""
     folder = scratch / uuid.uuid4().hex
     folder.mkdir()
     for number, source in enumerate(repeated(sources, count)):

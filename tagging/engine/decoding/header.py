@@ -95,7 +95,7 @@ def blaming_the_photo() -> Iterator[None]:
             "The file is not a readable JPEG, PNG, WebP, HEIC, AVIF, TIFF, BMP or GIF photo."
         ) from error
     except Exception as error:
-        # A disk's error has a number and a decoder's has none, though a bad offset in a header makes a bad seek.
+        # A disk's error has a number and a decoder's has none, but a bad header can cause a bad seek.
         if getattr(error, "errno", None) not in (None, errno.EINVAL):
             raise
         raise UnreadablePhoto("The photo is damaged or cut short.") from error

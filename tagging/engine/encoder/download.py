@@ -42,5 +42,6 @@ def _download(name: str, patterns: list[str]) -> Path:
     except Exception as error:
         # The hub, its HTTP client and its transfer client each have errors of their own.
         raise CertoError(
-            f"The encoder {name!r} is not a folder and could not be downloaded: check its name, the network and the disk."
+            f"The encoder {name!r} is not a folder and could not be downloaded: "
+            "check its name, the network and the disk."
         ) from error

@@ -103,5 +103,5 @@ class SiglipEncoder:
         if child.returncode:
             raise CertoError(
                 child.stdout.strip()
-                or f"The encoder's {step} step stopped with status {child.returncode}, perhaps for lack of memory."
+                or f"The encoder's {step} step ended with status {child.returncode}; is memory short?."
             )

@@ -14,7 +14,7 @@ class Summaries(torch.nn.Module):
     | Block | Is |
     |---|---|
     | p | The model's own pooled embedding, at unit length |
-    | a6, a9 | The mean of the unit-length patch tokens, half and three quarters of the way through the layers |
+    | a6, a9 | The mean of the unit-length patch tokens, after half and after three quarters of the layers |
     | x9 | Their maximum, three quarters of the way through |
     | h9 | There too, the mean of the left columns minus that of the right, which pooling forgets |
     """
