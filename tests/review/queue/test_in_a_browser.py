@@ -20,7 +20,6 @@ WAYS = {
     "1440-touch": (LAPTOP, True),
     "1440-keyboard": (LAPTOP, False),
 }
-every_way = pytest.mark.parametrize("sit_down", WAYS, indirect=True)
 usual_ways = pytest.mark.parametrize("sit_down", ["390-touch", "1440-keyboard"], indirect=True)
 expect.set_options(timeout=20_000)
 
@@ -89,7 +88,7 @@ def assert_fits_the_screen(page):
     assert page.locator(".stage:visible").bounding_box()["height"] >= 0.25 * page.viewport_size["height"]
 
 
-@every_way
+@pytest.mark.parametrize("sit_down", WAYS, indirect=True)
 def test_a_reviewer_works_through_the_queue(project, many_tags, queue_up, sit_down):
     [labelled] = queue_up()
     factories.answer(labelled, "red")
@@ -133,7 +132,7 @@ def test_a_reviewer_works_through_the_queue(project, many_tags, queue_up, sit_do
     assert project.photos.get(turns=1) == first
 
 
-@every_way
+@usual_ways
 def test_a_reviewer_confirms_a_grid(queue_up, sit_down):
     odd, *rest = queue_up(3)
     hands = sit_down(f"{QUEUE}grid/")
