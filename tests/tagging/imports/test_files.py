@@ -77,6 +77,7 @@ def test_each_bad_file_is_refused_with_its_reason_and_the_rest_go_in(tmp_path):
         assert cause in reasons[name]
 
 
+@pytest.mark.own_servers
 def test_bombs_are_refused_under_a_memory_cap(install, tmp_path):
     vast = io.BytesIO()
     Image.new("1", (20_000, 20_000)).save(vast, "PNG", compress_level=1)
