@@ -1,7 +1,9 @@
-"""The table of docs/accuracy.md: every method on every photo set, the gate, a new camera and the threshold."""
+"""The table of docs/accuracy.md: every method on every photo set, the gate, a new camera, the threshold."""
 
 import argparse
+import timeit
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -15,6 +17,7 @@ from tagging.engine.encoder import load_encoder
 from tagging.engine.evaluation.evaluating import Evaluation, Protocol, evaluate
 from tagging.engine.evaluation.splits import split
 from tagging.engine.evaluation.trials import METHODS, Split
+from tagging.engine.method.blocks import chunks
 from tagging.engine.question import QuestionSpec
 from tagging.engine.recipe import read_recipe
 from tagging.engine.standalone.folder import read_folder
@@ -40,6 +43,7 @@ SETS = list(dict.fromkeys(name for name, *_ in QUESTIONS))
 # Handover's photos of damage come from the same collection as the set of that name.
 RELATED = {"handover", "damage"}
 NOT_VIEWS = ("odometer", "damage", "vin_plate", "number_plate", "form", "receipt", "interior")
+BATCH = 32
 FORMS, LABELLED_FORMS = 500, 180
 HEADER = [
     *("Question", "Labelled", "Majority", *(method.capitalize() for method in METHODS)),
@@ -86,9 +90,8 @@ def question_rows() -> Iterator[Row]:
                 f"{certo.level_error:.3f} of a level off (expected level: {certo.expected_level_error:.3f})"
             )
         if strangers:
-            also.append(
-                f"rejects ≥ {min(each.rejected for each in certo.out_of_scope.values()):.1%} of each other set"
-            )
+            rejected = min(each.rejected for each in certo.out_of_scope.values())
+            also.append(f"rejects ≥ {rejected:.1%} of each other set")
         yield row(f"{name}, {key}{', detail' * detail}", evaluation, "; ".join(also))
 
 
@@ -148,9 +151,28 @@ def threshold_row() -> Iterator[Row]:
     )
 
 
+def many_questions_row() -> Iterator[Row]:
+    handover, question = photo_set("handover", "shows")
+    labelled, rest = split(handover, question, 0.5, seed=0)
+    classifier = labelled.fit(question).classifier
+    others, embeddings = [deepcopy(classifier) for _ in range(49)], rest.examples(question).embeddings
+    np.random.default_rng(0).shuffle(embeddings)
+
+    def score() -> None:
+        for batch in chunks(embeddings, BATCH):
+            for other in others:
+                other.score(batch)
+
+    each = min(timeit.repeat(score, number=1, repeat=3)) / len(embeddings)
+    yield remark(
+        "handover, 50 questions", f"{1000 * each:.2f} ms a photo more than one, {BATCH} photos at a time"
+    )
+
+
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    print_table(HEADER, chain(question_rows(), digit_rows(), camera_rows(), left_out_row(), threshold_row()))
+    parts = (question_rows, digit_rows, camera_rows, left_out_row, threshold_row, many_questions_row)
+    print_table(HEADER, chain.from_iterable(part() for part in parts))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from tagging.engine.method.views import LinearMap, Views
 
 MOST_ROWS = 6000
 # Penalties against the summed log loss, so they decide only while there are few examples.
-BIAS_PENALTY = 0.3
+BIAS_PENALTY = 0.4
 UNEVEN_PENALTY = 1.0
 SHARPNESS_PENALTY = 0.03
 USUAL_SHARPNESS = 3.0
@@ -44,7 +44,7 @@ def calibrate(views: Views, with_bias: bool) -> tuple[LinearMap, list[LinearMap]
 
 
 def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
-    rows, weights = _sample(lesson.labels)
+    rows, weights = _sample(lesson)
     folds, labels = lesson.folds[rows], lesson.labels[rows]
     scores = np.empty((len(rows), *by_fold[0].bias.shape), np.float32)
     for fold, maps in enumerate(by_fold):
@@ -58,13 +58,14 @@ def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
     return Evidence(np.ascontiguousarray(scores / spread[:, None, None]), spread, taught, labels, weights)
 
 
-def _sample(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """About MOST_ROWS rows at most, with all of a rare tag's, and how many examples each stands for."""
+def _sample(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
+    """Rows, and how many examples each stands for. Rare tags and the latest corrections are all in."""
+    labels = lesson.labels
     counts = np.bincount(labels)
     most = MOST_ROWS / np.count_nonzero(counts) if len(labels) > MOST_ROWS else len(labels)
-    weights = np.maximum(counts[labels] / most, 1)
+    weights = np.where(lesson.weights > 1, 1, np.maximum(counts[labels] / most, 1))
     rows = np.flatnonzero(np.random.default_rng(0).random(len(labels)) * weights < 1)
-    return rows, weights[rows]
+    return rows, (weights * lesson.weights)[rows]
 
 
 def _minimise(evidence: Evidence, with_bias: bool) -> list[np.ndarray]:
@@ -79,20 +80,22 @@ def _minimise(evidence: Evidence, with_bias: bool) -> list[np.ndarray]:
         error = np.exp(log)
         error[truth] -= 1
         error *= evidence.weights[:, None]
-        uneven, excess = mix - mix.mean(), mix.sum() - USUAL_SHARPNESS
-        penalty = (
-            UNEVEN_PENALTY * uneven @ uneven
-            + SHARPNESS_PENALTY * excess**2 / count
-            + BIAS_PENALTY * bias @ bias
-        )
-        by_mix = scores @ error.ravel().astype(np.float32) + 2 * (
-            UNEVEN_PENALTY * uneven + SHARPNESS_PENALTY * excess / count
-        )
-        return penalty - evidence.weights @ log[truth], np.r_[
-            by_mix, error.sum(axis=0) + 2 * BIAS_PENALTY * bias
-        ]
+        penalty, slope = _penalty(mix, bias)
+        gradient = np.r_[scores @ error.ravel().astype(np.float32), error.sum(axis=0)]
+        return penalty - evidence.weights @ log[truth], slope + gradient
 
     bounds = [(0, None)] * count + [(None, None) if with_bias else (0, 0)] * tags
     start = np.r_[np.full(count, USUAL_SHARPNESS / count), np.zeros(tags)]
     best = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
     return np.split(best.x, [count])
+
+
+def _penalty(mix: np.ndarray, bias: np.ndarray) -> tuple[float, np.ndarray]:
+    """What draws a fit toward equal weights of the usual sharpness and no bias, and its gradient."""
+    uneven, excess = mix - mix.mean(), mix.mean() - USUAL_SHARPNESS / len(mix)
+    value = (
+        UNEVEN_PENALTY * uneven @ uneven
+        + SHARPNESS_PENALTY * len(mix) * excess**2
+        + BIAS_PENALTY * bias @ bias
+    )
+    return value, 2 * np.r_[UNEVEN_PENALTY * uneven + SHARPNESS_PENALTY * excess, BIAS_PENALTY * bias]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from tagging.engine.method.blocks import BLOCKS, chunks
+from tagging.engine.method.blocks import BLOCKS, CHUNK
 from tagging.engine.method.detail import Detail, no_detail
 from tagging.engine.method.scope import Gate, open_gate
 from tagging.engine.method.sentences import Sentences
@@ -43,9 +43,15 @@ class Classifier:
 
     def score(self, embeddings: np.ndarray) -> Scores:
         """`embeddings` are (n, blocks, width), of the framing that the question was fitted on."""
-        blocks = self.detail.blocks(embeddings)
-        probabilities = probabilities_of(blocks, np.arange(len(blocks)), self.linear, self.sentences)
-        confidence = self.gate.confidence(blocks, probabilities.argmax(axis=1))
+        probabilities, confidence = (
+            np.empty((len(embeddings), len(self.linear.taught))),
+            np.empty(len(embeddings)),
+        )
+        for start in range(0, len(embeddings), CHUNK):
+            rows = slice(start, start + CHUNK)
+            blocks = self.detail.blocks(embeddings[rows]).astype(np.float32, copy=False)
+            probabilities[rows] = probabilities_of(blocks, self.linear, self.sentences)
+            confidence[rows] = self.gate.confidence(blocks, probabilities[rows].argmax(axis=1))
         return Scores.of(probabilities, confidence, self.gate.floor)
 
 
@@ -56,11 +62,5 @@ def from_sentences(sentences: np.ndarray) -> Classifier:
     return Classifier(no_detail(), linear, Sentences(sentences, 0.0), open_gate(tags, width))
 
 
-def probabilities_of(
-    blocks: np.ndarray, rows: np.ndarray, linear: LinearMap, sentences: Sentences
-) -> np.ndarray:
-    logits = np.empty((len(rows), len(linear.taught)))
-    for part in chunks(np.arange(len(rows))):
-        some = blocks[rows[part]]
-        logits[part] = sentences.fill_in(linear.apply(some), some, linear.taught)
-    return softmax(logits, axis=1)
+def probabilities_of(blocks: np.ndarray, linear: LinearMap, sentences: Sentences) -> np.ndarray:
+    return softmax(sentences.fill_in(linear.apply(blocks), blocks, linear.taught), axis=1)

@@ -12,28 +12,37 @@ from tagging.engine.method.blocks import BLOCKS, chunks, unit
 
 ZOOMS = 2
 """After its blocks, an embedding holds equally many patches of the whole photo and of its quarters."""
+# The blocks that are made of them: what the odd patches look like at each zoom, and how odd they are.
+ODD_WHOLE, ODD_QUARTERS, ODDNESS = range(BLOCKS, BLOCKS + 3)
 USUAL_PATCHES = 2000
 PHOTOS_AT_ONCE = 128
-TOP = 0.5
 
 
 @dataclass(frozen=True)
 class Detail:
     usual: np.ndarray
-    """(zooms, m, width) unit patches of labelled photos. No zooms outside detail mode."""
+    """(zooms, m, width) unit patches of labelled photos. Empty outside detail mode."""
 
     def blocks(self, embeddings: np.ndarray, hidden: np.ndarray | None = None) -> np.ndarray:
-        """The encoder's blocks, and one more for each zoom. `hidden` (n, m) keeps a photo from usual patches."""
+        """The encoder's blocks, then detail's. `hidden` (n, m) marks usual patches to keep from a photo."""
         if not len(self.usual):
             return embeddings[:, :BLOCKS]
-        found = np.empty((len(embeddings), ZOOMS, embeddings.shape[2]), embeddings.dtype)
+        blocks = embeddings[:, : ODDNESS + 1].copy()
         for rows in chunks(np.arange(len(embeddings)), PHOTOS_AT_ONCE):
-            for zoom, patches in enumerate(_patches(embeddings[rows])):
-                likeness = np.tensordot(patches, self.usual[zoom], (2, 1))
-                if hidden is not None:
-                    likeness -= 2 * hidden[rows, None]
-                found[rows, zoom] = _pool(patches, -likeness.max(axis=2), self.usual[zoom].mean(axis=0))
-        return np.concatenate([embeddings[:, :BLOCKS], found], axis=1)
+            patches = np.split(unit(embeddings[rows, BLOCKS:].astype(np.float32)), ZOOMS, axis=1)
+            blocks[rows, BLOCKS:] = self._summarise(patches, 0 if hidden is None else hidden[rows, None])
+        return blocks
+
+    def _summarise(self, zooms: list[np.ndarray], hidden: np.ndarray | int) -> np.ndarray:
+        looks, profiles = [], []
+        for patches, usual in zip(zooms, self.usual, strict=True):
+            oddness = 1 - np.where(hidden, -1, np.tensordot(patches, usual, (2, 1))).max(axis=2)
+            weights = np.maximum(oddness - np.median(oddness, axis=1, keepdims=True), 0) ** 2
+            looks.append(unit(np.einsum("np,npw->nw", weights, patches - usual.mean(axis=0))))
+            profiles.append(np.sort(oddness, axis=1))
+        # Repeating the sorted values gives them the width of a block.
+        profile = np.hstack(profiles).take(np.arange(self.usual.shape[2]), axis=1, mode="wrap")
+        return np.stack([*looks, profile], axis=1)
 
 
 def no_detail() -> Detail:
@@ -50,12 +59,3 @@ def fit_detail(embeddings: np.ndarray, groups: np.ndarray) -> tuple[Detail, np.n
     usual = [embeddings[photos, BLOCKS + zoom * per_zoom + places] for zoom in range(ZOOMS)]
     detail = Detail(unit(np.array(usual, np.float32)))
     return detail, detail.blocks(embeddings, groups[:, None] == groups[photos])
-
-
-def _patches(embeddings: np.ndarray) -> list[np.ndarray]:
-    return np.split(unit(embeddings[:, BLOCKS:].astype(np.float32)), ZOOMS, axis=1)
-
-
-def _pool(patches: np.ndarray, oddness: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    weights = np.maximum(oddness - np.quantile(oddness, TOP, axis=1, keepdims=True), 0) ** 2
-    return unit(np.einsum("np,npw->nw", weights, patches - centre))

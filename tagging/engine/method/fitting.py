@@ -3,19 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from tagging.engine.method.blocks import BLOCKS, POOLED, SAMPLE
+from tagging.engine.method.blocks import chunks
 from tagging.engine.method.calibration import calibrate
 from tagging.engine.method.classifier import Classifier, Scores, from_sentences, probabilities_of
 from tagging.engine.method.detail import fit_detail
 from tagging.engine.method.examples import Examples
 from tagging.engine.method.groups import join_repeats
 from tagging.engine.method.held_out import HeldOut
-from tagging.engine.method.prototypes import Lesson
+from tagging.engine.method.prototypes import LARGE, Lesson
 from tagging.engine.method.scope import fit_gate
-from tagging.engine.method.sentences import Sentences, fit_sentences
-from tagging.engine.method.views import LinearMap, Views
-from tagging.engine.question import QuestionSpec
+from tagging.engine.method.sentences import fit_sentences
+from tagging.engine.method.views import Views
+from tagging.engine.question import Method, QuestionSpec
 
 
 @dataclass(frozen=True)
@@ -26,38 +27,41 @@ class Fit:
 
 def fit(question: QuestionSpec, sentences: np.ndarray, examples: Examples) -> Fit:
     """Learn a question from its tags' sentence embeddings (tags, width) and any number of examples."""
-    sentences = sentences.astype(np.float32)
-    if not len(examples):
-        # With no example, the caller had no embedding to take a shape from.
-        examples = Examples(
-            np.zeros((0, BLOCKS, sentences.shape[1])), *np.zeros((2, 0), int), np.zeros(0, bool)
-        )
-    corrections = ~examples.measures
-    examples = join_repeats(examples)
+    sentences, corrections = sentences.astype(np.float32), ~examples.measures
+    if len(examples):
+        examples = join_repeats(examples)
     # Calibration needs something to tell apart, and something to hold out.
     if min(len(np.unique(examples.labels)), len(np.unique(examples.groups))) < 2:
-        classifier = from_sentences(sentences)
-        # Nothing measures, so that no threshold can be earned.
-        unmeasured = replace(examples, measures=np.zeros(len(examples), bool))
-        return Fit(classifier, hold_out(classifier.score(examples.embeddings), unmeasured))
+        return _uncalibrated(sentences, examples)
+    # NumPy and SciPy each bring their own threads, which get in each other's way on small matrices.
+    with threadpool_limits(None if len(examples) > LARGE else 1, "blas"):
+        return _calibrated(question.method, sentences, examples, corrections)
 
+
+def _calibrated(method: Method, sentences: np.ndarray, examples: Examples, corrections: np.ndarray) -> Fit:
     detail, blocks = fit_detail(examples.embeddings, examples.groups)
     examples = replace(examples, embeddings=blocks)
     lesson = Lesson(examples, len(sentences), corrections)
-    linear, by_fold = calibrate(
-        Views(question.method, sentences, lesson), with_bias=question.method != "plain"
-    )
+    linear, by_fold = calibrate(Views(method, sentences, lesson), with_bias=method != "plain")
 
     probabilities = np.empty((len(examples), len(sentences)))
     for fold, unseen in enumerate(by_fold):
-        inside = lesson.folds == fold
-        fallback = _fallback(sentences, examples, np.flatnonzero(~inside), unseen)
-        probabilities[inside] = probabilities_of(blocks, np.flatnonzero(inside), unseen, fallback)
+        inside, outside = np.flatnonzero(lesson.folds == fold), np.flatnonzero(lesson.folds != fold)
+        fallback = fit_sentences(sentences, blocks, outside, unseen.taught)
+        for rows in chunks(inside):
+            probabilities[rows] = probabilities_of(blocks[rows], unseen, fallback)
     gate, confidence = fit_gate(examples, probabilities, corrections)
 
-    fallback = _fallback(sentences, examples, np.arange(len(examples)), linear)
+    fallback = fit_sentences(sentences, blocks, np.arange(len(examples)), linear.taught)
     scores = Scores.of(probabilities, confidence, gate.floor)
     return Fit(Classifier(detail, linear, fallback, gate), hold_out(scores, examples))
+
+
+def _uncalibrated(sentences: np.ndarray, examples: Examples) -> Fit:
+    classifier = from_sentences(sentences)
+    # Nothing measures, so that no threshold can be earned.
+    unmeasured = replace(examples, labels=examples.labels.astype(int), measures=np.zeros(len(examples), bool))
+    return Fit(classifier, hold_out(classifier.score(examples.embeddings), unmeasured))
 
 
 def hold_out(scores: Scores, examples: Examples) -> HeldOut:
@@ -70,10 +74,4 @@ def hold_out(scores: Scores, examples: Examples) -> HeldOut:
         margin=scores.margin,
         abstain=scores.abstain,
         measures=examples.measures,
-    )
-
-
-def _fallback(sentences: np.ndarray, examples: Examples, rows: np.ndarray, linear: LinearMap) -> Sentences:
-    return fit_sentences(
-        sentences, examples.embeddings[rows[:: len(rows) // SAMPLE + 1], : POOLED + 1], linear.taught
     )

@@ -13,11 +13,13 @@ from tagging.engine.method.examples import Examples
 # No fixed distance would do: a fixed camera's different objects are closer than a phone's retakes.
 NEARER = 0.35
 NEIGHBOUR = 30
+# Nor would that rule alone, which takes a new camera's first photos for retakes of one.
+FARTHEST = 0.2
 BUCKET = 1500
 
 
 def join_repeats(examples: Examples) -> Examples:
-    """Put near duplicates in one group, and let only one of them measure, since they are one piece of evidence."""
+    """Put near duplicates in one group. They are one piece of evidence, so only one of them measures."""
     count = len(examples)
     pairs = [_repeats(examples.embeddings[:, POOLED], rows) for rows in _buckets(examples)]
     _, first, given = np.unique(examples.groups, return_index=True, return_inverse=True)
@@ -54,7 +56,7 @@ def _repeats(pooled: np.ndarray, rows: np.ndarray) -> np.ndarray:
     points -= points.mean(axis=0)
     squared = squared_distances(points, points)
     rank = min(NEIGHBOUR, len(rows) // 2 + 1, len(rows) - 1)
-    reach = NEARER**2 * np.partition(squared, rank, axis=1)[:, rank]
+    reach = np.minimum(NEARER**2 * np.partition(squared, rank, axis=1)[:, rank], FARTHEST**2)
     # Where all the neighbours are copies, there is only rounding left to compare.
     return rows[np.argwhere(squared < np.minimum(reach[:, None], reach) + 1e-6).T]
 

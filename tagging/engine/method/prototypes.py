@@ -11,6 +11,8 @@ from tagging.engine.method.groups import deal_folds
 # Past this many examples five folds are as good as ten, and the latest corrections get extra weight.
 LARGE = 1500
 CORRECTIONS = 200
+FEW_CORRECTIONS = 30
+CORRECTIONS_SHARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,9 @@ class Lesson:
 
 
 def _weights(corrections: np.ndarray) -> np.ndarray:
-    """However long the history, a recent correction counts as it would among LARGE examples."""
-    weights = np.ones(len(corrections), np.float32)
-    weights[np.flatnonzero(corrections)[-CORRECTIONS:]] = max(len(corrections) / LARGE, 1)
+    """However long the history, a few dozen of the latest corrections have a fixed share of the say."""
+    count, latest = len(corrections), np.flatnonzero(corrections)[-CORRECTIONS:]
+    weights = np.ones(count, np.float32)
+    if count > LARGE:
+        weights[latest] = max(count * CORRECTIONS_SHARE / max(len(latest), FEW_CORRECTIONS), 1)
     return weights

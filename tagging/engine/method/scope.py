@@ -5,6 +5,7 @@ and dents far apart, and no one radius fits both.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,9 +15,20 @@ from tagging.engine.method.examples import Examples
 # The pooled embedding alone lets through photos of another subject in a similar style.
 LOOKS_AT = [POOLED, LATE]
 ABSTAIN_RATE = 0.035
+# A history full of strays may not open the gate to everything, nor a very even one shut it to everything new.
+LOWEST_FLOOR, HIGHEST_FLOOR = 0.5, 0.8
+# How many labelled photos are kept to compare with, which bounds the cost of every question.
 PER_TAG = 256
 IN_ALL = 5000
 NEIGHBOURS = 5
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """Groups, so that a labelled photo is not compared with the references of its own."""
+
+    of_photos: np.ndarray
+    of_references: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -31,28 +43,30 @@ class Gate:
     floor: float
     """The confidence below which Certo abstains."""
 
+    @cached_property
+    def _squared_lengths(self) -> np.ndarray:
+        return np.vecdot(self.references, self.references)
+
     def confidence(
-        self, embeddings: np.ndarray, best: np.ndarray, hidden: "Hidden | None" = None
+        self, embeddings: np.ndarray, best: np.ndarray, hidden: Hidden | None = None
     ) -> np.ndarray:
         """1 at the usual distance from a photo with the tag `best` or nearer, and 0 if there is none."""
-        confidence = np.zeros(len(best))
-        for tag in np.unique(best):
-            own = slice(self.starts[tag], self.starts[tag + 1])
-            for rows in chunks(np.flatnonzero(best == tag)):
-                points = flat(self.scaling.apply(embeddings[np.ix_(rows, LOOKS_AT)]))
-                relative = squared_distances(points, self.references[own]) / self.spacing[own]
+        nearest = np.empty(len(best))
+        for rows in chunks(np.argsort(best, kind="stable")):
+            points = flat(self.scaling.apply(embeddings[np.ix_(rows, LOOKS_AT)]))
+            squared_lengths = np.vecdot(points, points)[:, None]
+            for tag, start, count in zip(
+                *np.unique(best[rows], return_index=True, return_counts=True), strict=True
+            ):
+                these, own = slice(start, start + count), slice(*self.starts[tag : tag + 2])
+                products = points[these] @ self.references[own].T
+                relative = (
+                    squared_lengths[these] + self._squared_lengths[own] - 2 * products
+                ) / self.spacing[own]
                 if hidden:
-                    relative[hidden.of_photos[rows, None] == hidden.of_references[own]] = np.inf
-                confidence[rows] = relative.min(axis=1, initial=np.inf).clip(min=1) ** -0.5
-        return confidence
-
-
-@dataclass(frozen=True)
-class Hidden:
-    """Groups, so that a labelled photo is not compared with the references of its own."""
-
-    of_photos: np.ndarray
-    of_references: np.ndarray
+                    relative[hidden.of_photos[rows[these], None] == hidden.of_references[own]] = np.inf
+                nearest[rows[these]] = relative.min(axis=1, initial=np.inf)
+        return np.maximum(nearest, 1) ** -0.5
 
 
 def open_gate(tag_count: int, width: int) -> Gate:
@@ -73,10 +87,16 @@ def fit_gate(
     starts = np.searchsorted(kept.labels, np.arange(tag_count + 1))
     gate = Gate(scaling, references, starts, _spacing(references, kept), 0.0)
     confidence = gate.confidence(examples.embeddings, best, Hidden(examples.groups, kept.groups))
+    return replace(gate, floor=_floor(confidence, corrections)), confidence
+
+
+def _floor(confidence: np.ndarray, corrections: np.ndarray) -> float:
     # Queue answers are there because they were unusual, and would hold the gate open.
-    usual = confidence[(confidence > 0) & (examples.measures | (examples.measures.sum() < 20))]
-    floor = np.quantile(usual, ABSTAIN_RATE, method="weibull") if len(usual) else 0.8
-    return replace(gate, floor=float(np.clip(floor, 0.5, 0.95))), confidence
+    stream = confidence[~corrections] if np.count_nonzero(~corrections) >= 1 / ABSTAIN_RATE else confidence
+    if not stream.any():
+        return HIGHEST_FLOOR
+    floor = np.quantile(stream[stream > 0], ABSTAIN_RATE, method="weibull")
+    return float(np.clip(floor, LOWEST_FLOOR, HIGHEST_FLOOR))
 
 
 def _choose_references(examples: Examples, corrections: np.ndarray) -> np.ndarray:
@@ -92,7 +112,7 @@ def _choose_references(examples: Examples, corrections: np.ndarray) -> np.ndarra
 
 
 def _spacing(references: np.ndarray, kept: Examples) -> np.ndarray:
-    """For each reference, the median over its neighbours of their distance to the nearest of another group."""
+    """For each reference, the median of its neighbours' distances to the nearest of another group."""
     # The spare column, and those that a small tag leaves empty, pull the median toward that of all the tags.
     around = np.full((len(references), NEIGHBOURS + 1), np.inf, np.float32)
     for tag in np.unique(kept.labels):
@@ -105,4 +125,6 @@ def _spacing(references: np.ndarray, kept: Examples) -> np.ndarray:
         around[rows, : neighbours.shape[1]] = nearest[neighbours]
     known = np.isfinite(around)
     usual = np.median(around[known]) if known.any() else 1.0
-    return np.maximum(np.median(np.where(known, around, usual), axis=1), 1e-4)
+    around = np.where(known, around, usual)
+    # Two photos far from a dense history are a new kind, and have their own spacing. One is a stray.
+    return np.maximum(np.median(around, axis=1), around[:, :2].min(axis=1)).clip(min=1e-4)

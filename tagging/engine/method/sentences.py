@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagging.engine.method.blocks import POOLED
+from tagging.engine.method.blocks import POOLED, SAMPLE
 
 # About the temperature that SigLIP was trained with.
 SCALE = 100
@@ -30,16 +30,20 @@ class Sentences:
     def fill_in(self, logits: np.ndarray, embeddings: np.ndarray, taught: np.ndarray) -> np.ndarray:
         """Give the tags that were not taught their place among the logits of those that were."""
         if not taught.any():
-            return self.logits(embeddings)
+            return self.logits(embeddings).astype(float)
         if not taught.all():
             best = logits[:, taught].max(axis=1, keepdims=True)
             logits[:, ~taught] = best + self.lead(embeddings, taught) - self.handicap
         return logits
 
 
-def fit_sentences(sentences: np.ndarray, embeddings: np.ndarray, taught: np.ndarray) -> Sentences:
-    """`embeddings` are of photos whose tags are among the `taught`, so any lead on them is a mistake."""
-    if taught.all() or not taught.any():
+def fit_sentences(
+    sentences: np.ndarray, embeddings: np.ndarray, rows: np.ndarray, taught: np.ndarray
+) -> Sentences:
+    """The photos in `rows` have tags that are `taught`, so another tag's lead on them is a mistake."""
+    if taught.all():
         return Sentences(sentences, 0.0)
-    mistaken = Sentences(sentences, 0.0).lead(embeddings, taught).max(axis=1)
+    mistaken = (
+        Sentences(sentences, 0.0).lead(embeddings[rows[:: len(rows) // SAMPLE + 1]], taught).max(axis=1)
+    )
     return Sentences(sentences, max(float(np.quantile(mistaken, 1 - STOLEN)), 0.0))

@@ -5,13 +5,15 @@ from typing import Self
 
 import numpy as np
 
-from tagging.engine.method.blocks import BLOCKS, LATE, MIDDLE, PEAKS, POOLED, SIDES, flat, unit
-from tagging.engine.method.prototypes import Lesson
-from tagging.engine.method.whitening import whitener_for
+from tagging.engine.method.blocks import LATE, MIDDLE, PEAKS, POOLED, SIDES, flat, unit
+from tagging.engine.method.detail import ODD_QUARTERS, ODD_WHOLE, ODDNESS
+from tagging.engine.method.prototypes import Lesson, Prototypes
+from tagging.engine.method.whitening import View, whitener_for
 from tagging.engine.question import Method
 
 # The sentence's share in each prototype that is compared by cosine.
 SENTENCE_SHARES: dict[Method, list[float]] = {"plain": [0], "blended": [0.7], "certo": [0.7, 1]}
+# The blocks of each whitened view, as far as the embedding has them.
 WHITENED = [
     [POOLED],
     [POOLED, SIDES],
@@ -20,6 +22,9 @@ WHITENED = [
     [LATE, PEAKS],
     [LATE, SIDES],
     [MIDDLE, SIDES],
+    [ODD_WHOLE, ODD_QUARTERS],
+    [LATE, PEAKS, ODD_WHOLE, ODD_QUARTERS],
+    [ODDNESS],
 ]
 
 
@@ -45,24 +50,34 @@ class Views:
         self.sentences, self.lesson = sentences, lesson
         self.shares = SENTENCE_SHARES[method]
         self.whitener = whitener_for(lesson) if method == "certo" else None
-        details = list(range(BLOCKS, len(lesson.scaling.centre)))
-        in_detail = [details, [*details, LATE, PEAKS]] if details else []
-        self.whitened = WHITENED + in_detail if self.whitener else []
+        self.whitened = [view for view in WHITENED if max(view) < len(lesson.scaling.centre)]
 
     def without(self, fold: int | None) -> LinearMap:
         """Every view, fitted on the examples outside `fold`."""
-        prototypes, scaling = self.lesson.prototypes(fold), self.lesson.scaling
-        weights = np.zeros((len(self.shares) + len(self.whitened), *prototypes.means.shape), np.float32)
-        bias = np.zeros(weights.shape[:2], np.float32)
-        average = prototypes.means[:, POOLED] * scaling.length[POOLED] + scaling.centre[POOLED]
-        for index, share in enumerate(self.shares):
-            weights[index, :, POOLED] = unit(share * self.sentences + (1 - share) * average)
-            if share == 1:
-                # Some sentences are nearer than others to every photo, which says nothing about this one.
-                bias[index] = -weights[index, :, POOLED] @ scaling.centre[POOLED]
-        for index, view in enumerate(self.whitened, len(self.shares)):
-            assert self.whitener
-            directions, offset = self.whitener.discriminant(view, prototypes)
-            weights[index][:, view] = directions / scaling.length[view]
-            bias[index] = offset - flat(weights[index]) @ scaling.centre.ravel()
-        return LinearMap(weights.reshape(*bias.shape, -1), bias, prototypes.taught)
+        prototypes = self.lesson.prototypes(fold)
+        views = [self._by_cosine(share, prototypes) for share in self.shares]
+        if self.whitener:
+            views += [
+                self._unscaled(view, *self.whitener.discriminant(view, prototypes)) for view in self.whitened
+            ]
+        weights, bias = zip(*views, strict=True)
+        return LinearMap(np.array(weights), np.array(bias), prototypes.taught)
+
+    def _by_cosine(self, share: float, prototypes: Prototypes) -> tuple[np.ndarray, np.ndarray]:
+        centre, length = self.lesson.scaling.centre[POOLED], self.lesson.scaling.length[POOLED]
+        average = prototypes.means[:, POOLED] * length + centre
+        blend = unit(share * self.sentences + (1 - share) * average)
+        # Some sentences are nearer than others to every photo, which says nothing about this one.
+        bias = -blend @ centre if share == 1 else np.zeros(len(blend), np.float32)
+        return self._widened([POOLED], blend[:, None]), bias
+
+    def _unscaled(self, view: View, weights: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The same map of scaled blocks, for blocks as the encoder gives them."""
+        scaling = self.lesson.scaling
+        widened = self._widened(view, weights / scaling.length[view])
+        return widened, bias - widened @ scaling.centre.ravel()
+
+    def _widened(self, view: View, weights: np.ndarray) -> np.ndarray:
+        widened = np.zeros((len(weights), *self.lesson.scaling.centre.shape), np.float32)
+        widened[:, view] = weights
+        return flat(widened)

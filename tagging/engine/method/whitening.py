@@ -1,12 +1,11 @@
 """Step 2: compare a photo with the prototypes under the within-tag covariance.
 
 With prototypes P, within-tag scatter S and ridge r, the whitened directions are r (S + r)^-1 P. A fit needs
-them for every view and every fold, so what those have in common is worked out once: the Gram matrix when there
-are few photos, and each fold's scatter matrix when there are many.
+them for every view and every fold, so what those have in common is worked out once: the Gram matrix when
+there are few photos, and each fold's scatter matrix when there are many.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +14,8 @@ import scipy
 from tagging.engine.method.blocks import chunks, flat
 from tagging.engine.method.prototypes import LARGE, Lesson, Prototypes
 
-View = Sequence[int]
-RIDGE = 1.0
+View = list[int]
+"""Blocks, in rising order."""
 
 
 @dataclass(frozen=True)
@@ -76,11 +75,13 @@ class ScatterWhitener(Whitener):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__(lesson)
         size = self.overall[0].size
+        # Only the upper triangles are filled in, which halves the work, and Cholesky reads no more.
         self.scatters = np.zeros((lesson.fold_count, size, size), np.float32)
         for fold, scatter in enumerate(self.scatters):
             for rows in chunks(np.flatnonzero(lesson.folds == fold)):
-                rest = flat(self.residuals(rows)) * np.sqrt(lesson.weights[rows, None])
-                scatter += rest.T @ rest
+                rest = flat(self.residuals(rows))
+                rest *= np.sqrt(lesson.weights[rows, None])
+                scipy.linalg.blas.ssyrk(1, rest.T, beta=1, c=scatter.T, lower=True, overwrite_c=True)
 
     def _solve(self, view: View, prototypes: Prototypes) -> Solved:
         _, blocks, width = self.overall.shape
@@ -101,8 +102,8 @@ def whitener_for(lesson: Lesson) -> Whitener:
 def _ridge_solve(
     matrix: np.ndarray, right: np.ndarray, dimensions: int, freedom: float
 ) -> tuple[np.ndarray, float, float]:
-    """(matrix + ridge)^-1 right, the ridge, and `Solved.noise`. The ridge is the scatter's mean eigenvalue."""
-    ridge = max(RIDGE * float(np.trace(matrix)) / dimensions, 1e-6)
+    """(matrix + ridge)^-1 right, the ridge, and `Solved.noise`. The ridge is S's mean eigenvalue."""
+    ridge = max(float(np.trace(matrix)) / dimensions, 1e-6)
     matrix[np.diag_indices_from(matrix)] += ridge
     factor = scipy.linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
     inverse, _ = scipy.linalg.lapack.strtri(factor, lower=True, overwrite_c=True)

@@ -26,7 +26,5 @@ class Command(CertoCommand):
             if "error" in line:
                 failed.append(line)
         if failed:
-            first = failed[0]
-            raise CertoError(
-                f"{len(failed):,} of {len(images):,} files got no answer, such as {first['image']}: {first['error']}"
-            )
+            first = f"{failed[0]['image']}: {failed[0]['error']}"
+            raise CertoError(f"{len(failed):,} of {len(images):,} files got no answer, such as {first}")
