@@ -20,7 +20,7 @@ class Scaling:
     """(blocks, 1)"""
 
     def apply(self, embeddings: np.ndarray) -> np.ndarray:
-        scaled = embeddings - self.centre
+        scaled = single(embeddings) - self.centre
         scaled /= self.length
         return scaled
 
@@ -35,6 +35,17 @@ def fit_scaling(embeddings: np.ndarray) -> Scaling:
 def chunks(rows: np.ndarray, size: int = CHUNK) -> Iterator[np.ndarray]:
     """A large history fits in memory in half precision only, so it is widened a part at a time."""
     return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def single(values: np.ndarray) -> np.ndarray:
+    """Finite values in single precision. NumPy's cast from half would be most of the cost of a question."""
+    if values.dtype != np.float16:
+        return values.astype(np.float32, copy=False)
+    # Move sign, exponent and fraction to their places, and then make up for the exponent's wider bias.
+    bits = values.view(np.int16).astype(np.int32)
+    bits <<= 13
+    bits &= ~0x7000_0000
+    return np.multiply(bits.view(np.float32), 2.0**112, out=bits.view(np.float32))
 
 
 def flat(blocks: np.ndarray) -> np.ndarray:

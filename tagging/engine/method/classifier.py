@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from tagging.engine.method.blocks import BLOCKS, CHUNK
+from tagging.engine.method.blocks import BLOCKS, CHUNK, single
 from tagging.engine.method.detail import Detail, no_detail
 from tagging.engine.method.scope import Gate, open_gate
 from tagging.engine.method.sentences import Sentences
@@ -49,7 +49,7 @@ class Classifier:
         )
         for start in range(0, len(embeddings), CHUNK):
             rows = slice(start, start + CHUNK)
-            blocks = self.detail.blocks(embeddings[rows]).astype(np.float32, copy=False)
+            blocks = single(self.detail.blocks(embeddings[rows]))
             probabilities[rows] = probabilities_of(blocks, self.linear, self.sentences)
             confidence[rows] = self.gate.confidence(blocks, probabilities[rows].argmax(axis=1))
         return Scores.of(probabilities, confidence, self.gate.floor)

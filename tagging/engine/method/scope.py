@@ -53,7 +53,7 @@ class Gate:
         """1 at the usual distance from a photo with the tag `best` or nearer, and 0 if there is none."""
         nearest = np.empty(len(best))
         for rows in chunks(np.argsort(best, kind="stable")):
-            points = flat(self.scaling.apply(embeddings[np.ix_(rows, LOOKS_AT)]))
+            points = flat(self.scaling.apply(embeddings[rows[:, None], LOOKS_AT]))
             squared_lengths = np.vecdot(points, points)[:, None]
             for tag, start, count in zip(
                 *np.unique(best[rows], return_index=True, return_counts=True), strict=True

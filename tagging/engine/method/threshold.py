@@ -89,7 +89,7 @@ def _is_beyond_luck(candidates: Curve, target: float) -> bool:
     need shrink only by a root of their number, which `benchmarks/simulation.py` checks.
     """
     most = candidates.tagged.max(initial=0)
-    chances = np.count_nonzero(_luck(np.arange(most + 1), most, target) <= RISK)
+    chances = int(np.sum(_luck(np.arange(most + 1), most, target) <= RISK))
     luck = _luck(candidates.right, candidates.tagged, target)
     return bool((luck < RISK / max(chances, 1) ** 0.6).any())
 

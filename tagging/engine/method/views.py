@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from tagging.engine.method.blocks import LATE, MIDDLE, PEAKS, POOLED, SIDES, flat, unit
+from tagging.engine.method.blocks import LATE, MIDDLE, PEAKS, POOLED, SIDES, flat, single, unit
 from tagging.engine.method.detail import ODD_QUARTERS, ODD_WHOLE, ODDNESS
 from tagging.engine.method.prototypes import Lesson, Prototypes
 from tagging.engine.method.whitening import View, whitener_for
@@ -38,7 +38,7 @@ class LinearMap:
 
     def apply(self, embeddings: np.ndarray) -> np.ndarray:
         """(n, tags), or (n, views, tags)."""
-        return np.tensordot(flat(embeddings), self.weights, (1, -1)) + self.bias
+        return np.tensordot(flat(single(embeddings)), self.weights, (1, -1)) + self.bias
 
     def mixed(self, view_weights: np.ndarray, bias: np.ndarray) -> Self:
         mix = view_weights.astype(np.float32)

@@ -7,6 +7,7 @@ there are few photos, and each fold's scatter matrix when there are many.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import scipy
@@ -63,8 +64,8 @@ class GramWhitener(Whitener):
         def centred(matrix: np.ndarray) -> np.ndarray:
             return matrix - (average @ matrix)[labels]
 
-        rest = flat(self.rest[np.ix_(rows, view)])
-        gram = centred(centred(sum(self.grams[block] for block in view)[rows][:, rows]).T)
+        rest = flat(self.rest[rows[:, None], view])
+        gram = centred(centred(reduce(np.add, (self.grams[block] for block in view))[rows][:, rows]).T)
         solution, _, noise = _ridge_solve(gram, centred(rest @ means.T), means.shape[1], prototypes.freedom)
         return Solved(means - centred(solution).T @ rest, noise)
 

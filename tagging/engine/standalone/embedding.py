@@ -4,7 +4,6 @@ import hashlib
 import io
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +43,7 @@ def embed_files(
 
 
 def job_for(path: Path, framings: Sequence[Framing]) -> Job:
-    return Job(partial(path.open, "rb"), framings)
+    return Job(lambda: path.open("rb"), framings)
 
 
 def reason_for(failure: Exception) -> str:
