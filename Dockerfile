@@ -7,8 +7,6 @@ WORKDIR /source
 # torch would bring gigabytes of CUDA.
 COPY pyproject.toml .
 RUN pip install --no-cache-dir uv && uv pip install --torch-backend cpu --requirements pyproject.toml
-# The build tool ninja, which nncf needs, has the same import name, and uv installs the two in any order.
-RUN uv pip install --reinstall --no-deps django-ninja
 COPY . .
 RUN uv pip install --no-deps .
 

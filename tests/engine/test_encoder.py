@@ -74,7 +74,7 @@ def first_use(tiny, tmp_path_factory):
     (home / "network.log").touch()
     program = (
         "import sys; from PIL import Image; from tagging.engine.encoder import load_encoder;"
-        "heavy = lambda: sorted({'nncf', 'openvino', 'torch', 'transformers'} & {*sys.modules});"
+        "heavy = lambda: sorted({'openvino', 'torch', 'transformers'} & {*sys.modules});"
         "print(heavy()); encoder = load_encoder(sys.argv[1]);"
         "encoder.embed([Image.new('RGB', (9, 9))]); encoder.embed_sentences(['Red car']); print(heavy())"
     )

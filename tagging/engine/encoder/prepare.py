@@ -6,7 +6,6 @@ import shutil
 import warnings
 from pathlib import Path
 
-import nncf
 import numpy as np
 import openvino as ov
 import torch
@@ -14,6 +13,7 @@ import transformers
 from safetensors import SafetensorError
 
 from tagging.engine.encoder.cache import LAYOUT_VERSION, Manifest, ModelFolder, digest
+from tagging.engine.encoder.compress import compress_weights
 from tagging.engine.encoder.download import WEIGHTS, fetch
 from tagging.engine.encoder.summaries import Summaries
 from tagging.engine.errors import CertoError
@@ -79,10 +79,8 @@ def _save_vision(folder: ModelFolder, summaries: Summaries) -> None:
     side = folder.read_manifest().side
     graph = _converted(summaries, torch.zeros(1, side, side, 3, dtype=torch.uint8))
     ov.save_model(graph, folder.vision_graph("float32"), compress_to_fp16=False)
-    # Rounding the patch embedding's weights would double the error, and would not make it any faster.
-    spared = nncf.IgnoredScope(types=["Convolution"])
-    compressed = nncf.compress_weights(graph, mode=nncf.CompressWeightsMode.INT8_SYM, ignored_scope=spared)
-    ov.save_model(compressed, folder.vision_graph("int8"), compress_to_fp16=False)
+    compress_weights(graph)
+    ov.save_model(graph, folder.vision_graph("int8"), compress_to_fp16=False)
 
 
 def _converted(module: torch.nn.Module, example: torch.Tensor) -> ov.Model:
@@ -111,8 +109,7 @@ def _file_digest(path: Path) -> str:
 
 
 def _quieten_libraries() -> None:
-    """Their notes on tracing and their tables of layers give a user nothing to act on."""
+    """Their notes on tracing give a user nothing to act on."""
     warnings.simplefilter("ignore")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    nncf.disable_logging()
