@@ -8,7 +8,9 @@ from tagging.engine.method.blocks import chunks, fit_scaling, flat
 from tagging.engine.method.examples import Examples
 from tagging.engine.method.groups import deal_folds
 
-# Past this many examples five folds are as good as ten, and the latest corrections get extra weight.
+# Past this many examples, five folds are as good as ten.
+PLENTY = 800
+# Past this many, whitening works from scatter matrices, and the latest corrections get extra weight.
 LARGE = 1500
 CORRECTIONS = 200
 FEW_CORRECTIONS = 30
@@ -44,7 +46,7 @@ class Lesson:
         self.embeddings, self.labels, self.tag_count = examples.embeddings, examples.labels, tag_count
         self.scaling = fit_scaling(examples.embeddings)
         self.weights = _weights(corrections)
-        self.folds = deal_folds(examples, 5 if len(examples) > LARGE else 10)
+        self.folds = deal_folds(examples, 5 if len(examples) > PLENTY else 10)
         self.fold_count = int(self.folds.max()) + 1
         self._sums = np.zeros((self.fold_count, tag_count, self.scaling.centre.size), np.float32)
         for fold, sums in enumerate(self._sums):

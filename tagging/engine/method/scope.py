@@ -9,18 +9,21 @@ from functools import cached_property
 
 import numpy as np
 
-from tagging.engine.method.blocks import LATE, POOLED, Scaling, chunks, fit_scaling, flat, squared_distances
+from tagging.engine.method.blocks import LATE, POOLED, Scaling, chunks, fit_scaling, squared_distances
 from tagging.engine.method.examples import Examples
 
 # The pooled embedding alone lets through photos of another subject in a similar style.
 LOOKS_AT = [POOLED, LATE]
-ABSTAIN_RATE = 0.035
+ABSTAIN_RATE = 0.04
 # A history full of strays may not open the gate to everything, nor a very even one shut it to everything new.
 LOWEST_FLOOR, HIGHEST_FLOOR = 0.5, 0.8
 # How many labelled photos are kept to compare with, which bounds the cost of every question.
 PER_TAG = 256
 IN_ALL = 5000
 NEIGHBOURS = 5
+# The outskirts of a mixed tag are so sparse that unrelated photos would fit in between. So spacing stops at
+# the larger of this quantile and this value, on a scale where two labelled photos are typically 4 apart.
+WIDE_QUANTILE, WIDE_SPACING = 0.8, 1.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Hidden:
 class Gate:
     scaling: Scaling
     references: np.ndarray
-    """(m, dimensions) scaled labelled photos, in order of tag."""
+    """(m, width) scaled labelled photos, in order of tag."""
     starts: np.ndarray
     """(tags + 1,) where each tag's references begin."""
     spacing: np.ndarray
@@ -53,7 +56,7 @@ class Gate:
         """1 at the usual distance from a photo with the tag `best` or nearer, and 0 if there is none."""
         nearest = np.empty(len(best))
         for rows in chunks(np.argsort(best, kind="stable")):
-            points = flat(self.scaling.apply(embeddings[rows[:, None], LOOKS_AT]))
+            points = _points(self.scaling, embeddings[rows[:, None], LOOKS_AT])
             squared_lengths = np.vecdot(points, points)[:, None]
             for tag, start, count in zip(
                 *np.unique(best[rows], return_index=True, return_counts=True), strict=True
@@ -73,7 +76,7 @@ def open_gate(tag_count: int, width: int) -> Gate:
     """With nothing to compare with, confidence is 0 and Certo does not abstain."""
     blocks = len(LOOKS_AT)
     scaling = Scaling(np.zeros((blocks, width), np.float32), np.ones((blocks, 1), np.float32))
-    return Gate(scaling, np.zeros((0, blocks * width)), np.zeros(tag_count + 1, int), np.zeros(0), 0.0)
+    return Gate(scaling, np.zeros((0, width), np.float32), np.zeros(tag_count + 1, int), np.zeros(0), 0.0)
 
 
 def fit_gate(
@@ -83,11 +86,16 @@ def fit_gate(
     best, tag_count = probabilities.argmax(axis=1), probabilities.shape[1]
     kept = examples[_choose_references(examples, corrections)]
     scaling = fit_scaling(kept.embeddings[:, LOOKS_AT])
-    references = flat(scaling.apply(kept.embeddings[:, LOOKS_AT]))
+    references = _points(scaling, kept.embeddings[:, LOOKS_AT])
     starts = np.searchsorted(kept.labels, np.arange(tag_count + 1))
     gate = Gate(scaling, references, starts, _spacing(references, kept), 0.0)
     confidence = gate.confidence(examples.embeddings, best, Hidden(examples.groups, kept.groups))
     return replace(gate, floor=_floor(confidence, corrections)), confidence
+
+
+def _points(scaling: Scaling, blocks: np.ndarray) -> np.ndarray:
+    """Blocks point in unrelated directions, so their sum keeps distances at a fraction of the cost."""
+    return scaling.apply(blocks).sum(axis=1)
 
 
 def _floor(confidence: np.ndarray, corrections: np.ndarray) -> float:
@@ -127,4 +135,5 @@ def _spacing(references: np.ndarray, kept: Examples) -> np.ndarray:
     usual = np.median(around[known]) if known.any() else 1.0
     around = np.where(known, around, usual)
     # Two photos far from a dense history are a new kind, and have their own spacing. One is a stray.
-    return np.maximum(np.median(around, axis=1), around[:, :2].min(axis=1)).clip(min=1e-4)
+    spacing = np.maximum(np.median(around, axis=1), around[:, :2].min(axis=1))
+    return spacing.clip(1e-4, max(WIDE_SPACING, np.quantile(spacing, WIDE_QUANTILE)))
