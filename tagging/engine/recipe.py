@@ -24,6 +24,11 @@ from tagging.engine.question import Box, Framing, Method, QuestionSpec, Question
 MOST_TAGS = 255
 MOST_LEVELS = 10
 OTHER_FOLDERS = "*"
+PLAINER_REASONS = {
+    "extra_forbidden": "Certo has no such key",
+    "model_type": "Input should be an object",
+    "string_pattern_mismatch": "Text cannot hold a NUL character",
+}
 
 
 def fold(text: str) -> str:
@@ -84,8 +89,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _explain(error: ValidationError) -> str:
     first = error.errors()[0]
     place = ".".join(str(part) for part in first["loc"]) or "its top level"
-    reasons = {"model_type": "Input should be an object", "extra_forbidden": "Certo has no such key"}
-    reason = reasons.get(first["type"], first["msg"].removeprefix("Value error, "))
+    reason = PLAINER_REASONS.get(first["type"], first["msg"].removeprefix("Value error, "))
     return f"The recipe is wrong at {place}: {reason}."
 
 
@@ -123,8 +127,8 @@ class _Question(BaseModel):
         if not isinstance(written, Mapping):
             return written
         question = {key: value for key, value in written.items() if value is not None}
-        if question.get("type") == "yes_no":
-            question["type"] = "noul"
+        if isinstance(kind := question.get("type"), str):
+            question["type"] = "noul" if fold(kind) == "yes_no" else fold(kind)
         if question.get("labels") == "folder":
             del question["labels"]
         if question.get("type") == "score":

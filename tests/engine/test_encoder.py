@@ -209,3 +209,10 @@ def test_the_default_precision_agrees_with_float32_on_real_photos(encoder, share
     ]
     exact = load_encoder(precision="float32").embed(photos)
     assert cosines(encoder.embed(photos), exact)[:, 0].mean() >= 0.998
+
+
+def test_detail_mode_adds_patches_to_the_same_blocks(encoder, pictures):
+    plain, detailed = encoder.embed(pictures[:1]), encoder.embed(pictures[:1], detail=True)
+    assert np.array_equal(detailed[:, :5], plain)
+    assert detailed.shape == (1, 65, 768) and detailed.nbytes < 100_000
+    assert np.linalg.norm(detailed[0, 5:].astype(float), axis=1).min() > 0.5

@@ -15,7 +15,7 @@ from tagging.engine.evaluation.splits import split
 from tagging.engine.recipe import read_recipe
 from tagging.engine.standalone.folder import read_folder
 from tagging.engine.standalone.photo_set import PhotoSet
-from tests.standin import StandInEncoder
+from tests.standin import WIDTH, StandInEncoder
 
 COLOURS = {"red": (200, 40, 40), "green": (40, 200, 40), "blue": (40, 40, 200)}
 COLOUR = {"type": "choice", "instructions": "Which colour?", "criteria": {name: name for name in COLOURS}}
@@ -99,6 +99,26 @@ def test_a_question_with_no_photos_is_saved_as_not_calibrated():
     write_recipe({"colour": COLOUR, "pet": COLOUR | {"criteria": {"cat": "a cat", "dog": "a dog"}}})
     assert "pet: not calibrated" in calibrate()
     assert not json.loads(run("decide --calib colours.npz new.png"))["answers"]["pet"]["calibrated"]
+    assert list(evaluate()) == ["colour"]
+
+
+@pytest.mark.parametrize("shows_in_patches", [True, False])
+def test_calibrate_advises_detail_mode_only_where_it_helps(encoder, monkeypatch, shows_in_patches):
+    write_recipe({"colour": COLOUR})
+    for name in ("red", "blue"):
+        for number in range(12, 50):
+            paint(Path(f"photos/{name}/{number}.png"), COLOURS[name])
+
+    def embed(images, detail):
+        """Blocks of noise, and patches that are all alike, but for a speck in each red photo."""
+        random = np.random.default_rng(list(images[0].tobytes()))
+        rows = np.vstack([random.normal(size=(5, WIDTH)), 1 + random.normal(0, 0.1, (12, WIDTH))])
+        if shows_in_patches and np.mean(images[0], axis=(0, 1))[0] > 128:
+            rows[[5, 11]] = random.normal(size=WIDTH)
+        return rows[None, : None if detail else 5].astype(np.float16)
+
+    monkeypatch.setattr(encoder, "embed", embed)
+    assert ("Detail mode would help" in calibrate()) == shows_in_patches
 
 
 def test_a_calibration_from_another_encoder_is_refused(encoder):

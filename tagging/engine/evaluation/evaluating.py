@@ -11,9 +11,10 @@ from tagging.engine.errors import CertoError
 from tagging.engine.evaluation.figures import Figures, figures_of
 from tagging.engine.evaluation.splits import split
 from tagging.engine.evaluation.trials import METHODS, Split, Trial
+from tagging.engine.labels.label import LeftOut
 from tagging.engine.question import QuestionSpec
 from tagging.engine.standalone.embedding import embed_files
-from tagging.engine.standalone.folder import photos_in
+from tagging.engine.standalone.folder import leave_out, photos_in
 from tagging.engine.standalone.photo_set import PhotoSet
 
 
@@ -41,19 +42,23 @@ class Evaluation:
         return {method: figures_of(self.question, trials) for method, trials in self.trials.items()}
 
 
+def evaluate_all(photos: PhotoSet, protocol: Protocol) -> dict[str, Evaluation]:
+    """A question that no photo answers is skipped, since a recipe may leave it to its sentences."""
+    for question in photos.questions:
+        if not photos.answering(question):
+            leave_out(LeftOut(f"the question {question.key}", "No photo has a tag for it."))
+    return {each.key: evaluate(photos, each, protocol) for each in photos.questions if photos.answering(each)}
+
+
 def evaluate(photos: PhotoSet, question: QuestionSpec, protocol: Protocol) -> Evaluation:
-    if len({photo.tags[question.key] for photo in photos.answering(question)}) < 2:
-        raise CertoError(
-            f"The question {question.key} cannot be evaluated without photos of at least two tags."
-        )
     strangers = {name: _embed_all(photos, question, folder) for name, folder in protocol.out_of_scope.items()}
     sides = [split(photos, question, protocol.fraction, seed) for seed in range(protocol.seeds)]
+    if any(len({photo.tags[question.key] for photo in labelled.photos}) < 2 for labelled, _ in sides):
+        raise CertoError(f"{question.key} cannot be evaluated without labelled photos of at least two tags.")
     splits = [Split(question, labelled, protocol.test or rest, strangers) for labelled, rest in sides]
     tested = [len(each.test.answering(question)) for each in splits]
     if not all(tested):
-        raise CertoError(
-            f"No photo is left to test {question.key} on: add photos, or label a smaller fraction."
-        )
+        raise CertoError(f"No photo is left to test {question.key} on: add some, or lower the fraction.")
     trials = {
         method: [each.trial(method) for each in splits]
         for method in tqdm(protocol.methods, question.key, unit=" methods", delay=2, leave=False)

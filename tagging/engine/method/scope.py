@@ -15,6 +15,8 @@ from tagging.engine.method.examples import Examples
 # The pooled embedding alone lets through photos of another subject in a similar style.
 LOOKS_AT = [POOLED, LATE]
 ABSTAIN_RATE = 0.04
+# Among this few photos, 4% are the two or three strays, which must not set the level.
+FEW, ABSTAIN_RATE_OF_FEW = 75, 0.06
 # A history full of strays may not open the gate to everything, nor a very even one shut it to everything new.
 LOWEST_FLOOR, HIGHEST_FLOOR = 0.5, 0.8
 # How many labelled photos are kept to compare with, which bounds the cost of every question.
@@ -103,7 +105,8 @@ def _floor(confidence: np.ndarray, corrections: np.ndarray) -> float:
     stream = confidence[~corrections] if np.count_nonzero(~corrections) >= 1 / ABSTAIN_RATE else confidence
     if not stream.any():
         return HIGHEST_FLOOR
-    floor = np.quantile(stream[stream > 0], ABSTAIN_RATE, method="weibull")
+    rate = ABSTAIN_RATE if len(stream) > FEW else ABSTAIN_RATE_OF_FEW
+    floor = np.quantile(stream[stream > 0], rate, method="weibull")
     return float(np.clip(floor, LOWEST_FLOOR, HIGHEST_FLOOR))
 
 

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from tagging.engine.encoder import Encoder
+from tagging.engine.errors import CertoError
 from tagging.engine.method import Examples, Fit, fit
 from tagging.engine.question import QuestionSpec
 from tagging.engine.recipe import Recipe
@@ -32,6 +33,8 @@ class PhotoSet:
     ) -> Self:
         paths = [photo.path for photo in photos]
         embeddings = embed_files(encoder, paths, [question.framing for question in questions])
+        if not embeddings:
+            raise CertoError("None of the labelled files is a photo that can be read.")
         return cls(encoder, questions, [photo for photo in photos if photo.path in embeddings], embeddings)
 
     def only(self, photos: Sequence[LabelledPhoto]) -> Self:

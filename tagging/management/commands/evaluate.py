@@ -35,7 +35,7 @@ class Command(CertoCommand):
     def handle(self, *args: Any, fraction: float, seeds: int, **options: Any) -> None:
         # scikit-learn and matplotlib take a second to import, which `certo --help` should not pay.
         from tagging.engine.evaluation import plots, report
-        from tagging.engine.evaluation.evaluating import Protocol, evaluate
+        from tagging.engine.evaluation.evaluating import Protocol, evaluate_all
 
         if not 0 < fraction <= 1 or seeds < 1:
             raise CertoError("--fraction must be above 0 and at most 1, and --seeds at least 1.")
@@ -43,10 +43,7 @@ class Command(CertoCommand):
         strangers = {name: options["recipe"].parent / folder for name, folder in recipe.ood.items()}
         photos = PhotoSet.read(load_encoder(), recipe, options["images"])
         test = options["test_images"] and PhotoSet.read(photos.encoder, recipe, options["test_images"])
-        protocol = Protocol(fraction, seeds, test, strangers)
-        evaluations = {
-            key: evaluate(photos, question, protocol) for key, question in recipe.questions.items()
-        }
+        evaluations = evaluate_all(photos, Protocol(fraction, seeds, test, strangers))
         if options["json"]:
             questions = {key: report.as_json(evaluation) for key, evaluation in evaluations.items()}
             settings = {
