@@ -57,7 +57,7 @@ class ColumnVocabulary:
 
     def _named(self, name: str) -> Tag:
         """As in an import, a new name makes a new tag unless a recipe or an admin settled the tags."""
-        if key := self._names.tag_of_answer(name):
+        if key := self._names.meaning(name, named=True):
             return self._question.tags.get(key=key)
         if not self._question.from_import:
             raise CertoError(f"The question “{self._question.key}” has no tag {name!r}.")
