@@ -19,10 +19,10 @@ from tagging.engine.question import Box, Framing
 DECODED_SIDE = 960
 CROP_SIDE = 640
 MAX_DECODED_SIDE = 4000
-PREVIEW_SIDE = 1280
-THUMBNAIL_SIDE = 320
-MAX_PREVIEW_BYTES = 130_000
-JPEG_QUALITIES = (70, 50, 35)
+# The long side and the most bytes. A review fetches a preview and three thumbnails, in under 150 kB.
+PREVIEW = (1280, 105_000)
+THUMBNAIL = (320, 12_000)
+JPEG_QUALITIES = (70, 45, 30)
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _embed_photo(encoder: Encoder, job: Job) -> Outcome:
     }
     if not job.previews:
         return Embedded(embeddings, None, None)
-    return Embedded(embeddings, _jpeg(picture, PREVIEW_SIDE), _jpeg(picture, THUMBNAIL_SIDE))
+    return Embedded(embeddings, _jpeg(picture, *PREVIEW), _jpeg(picture, *THUMBNAIL))
 
 
 def _side_for(framings: Sequence[Framing]) -> int:
@@ -94,8 +94,8 @@ def _cropped(picture: Image.Image, crop: Box | None) -> Image.Image:
     return picture.crop((math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)))
 
 
-def _jpeg(picture: Image.Image, side: int) -> bytes:
-    """A JPEG that fits `side` and a poor connection. A busy picture gives up quality, and then size."""
+def _jpeg(picture: Image.Image, side: int, most_bytes: int) -> bytes:
+    """A JPEG within both limits. A busy picture gives up quality, and then size."""
     scale = side / max(picture.size)
     if scale < 1:
         size = (math.ceil(picture.width * scale - 0.01), math.ceil(picture.height * scale - 0.01))
@@ -103,6 +103,6 @@ def _jpeg(picture: Image.Image, side: int) -> bytes:
     for quality in JPEG_QUALITIES:
         file = io.BytesIO()
         picture.save(file, "JPEG", quality=quality)
-        if file.tell() < MAX_PREVIEW_BYTES:
+        if file.tell() < most_bytes:
             return file.getvalue()
-    return _jpeg(picture, max(picture.size) * 3 // 4)
+    return _jpeg(picture, max(picture.size) * 3 // 4, most_bytes)

@@ -74,6 +74,6 @@ def test_previews_are_small_carry_no_metadata_and_leave_the_embedding_alone():
     bare, shown = outcomes(job(image, "JPEG", saving), job(image, "JPEG", saving, previews=True))
     assert np.array_equal(bare.embeddings[WHOLE], shown.embeddings[WHOLE])
     assert (bare.preview, bare.thumbnail) == (None, None)
-    assert len(shown.preview) < 130_000
+    assert len(shown.preview) + 3 * len(shown.thumbnail) < 141_000
     assert Image.open(io.BytesIO(shown.thumbnail)).size == (320, 240)
     assert b"a secret" not in shown.preview + shown.thumbnail
