@@ -11,6 +11,8 @@ from playwright.sync_api import sync_playwright
 from tests.programs import program
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+# htmx logs these when leaving a page cuts its polling short. A request that fails logs others as well.
+LEFT_THE_PAGE = ("htmx:afterRequest", "htmx:sendAbort")
 LAPTOP = {"viewport": {"width": 1440, "height": 900}}
 
 
@@ -48,7 +50,7 @@ def visit(chromium, live_server):
         return page
 
     yield open_page
-    errors = [error for page in pages for error in page.errors]
+    errors = [error for page in pages for error in page.errors if not error.startswith(LEFT_THE_PAGE)]
     for page in pages:
         page.context.close()
     assert errors == []

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from review.access import REVIEWERS, ProjectRequest, project_page
+from review.projects.progress import progress_of
 from tagging.engine.decoding import MAX_BYTES, MAX_PIXELS
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import LeftOut
@@ -122,7 +123,7 @@ def outcome(request: ProjectRequest, pk: int) -> HttpResponse:
     )
     context = {
         "upload": upload,
-        "ready": counts["added"] - counts["pending"],
+        "progress": progress_of(request.project) if counts["pending"] else None,
         "left_out": list(islice(from_page.left_out_of(upload), LEFT_OUT_SHOWN)),
         "has_questions": request.project.questions.exists(),
         "is_admin": request.role == Role.ADMIN,

@@ -1,5 +1,7 @@
 """What Certo's commands share."""
 
+import os
+import sys
 from typing import Any
 
 from django.conf import settings
@@ -25,6 +27,10 @@ class CertoCommand(BaseCommand):
             if self.needs_database:
                 migrate()
             return super().execute(*args, **options)
+        except BrokenPipeError:
+            # The reader, such as `head`, has had enough. What is still buffered must go nowhere.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise SystemExit(141) from None
         except (CertoError, OSError) as error:
             raise CommandError(error) from error
         except DatabaseError as error:

@@ -44,6 +44,8 @@ class Command(CertoCommand):
         return super().execute(*args, **options)
 
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
+        if not 0 < port < 2**16:
+            raise CertoError(f"There is no port {port}; ports run from 1 to 65535.")
         try:
             server = waitress.create_server(
                 get_wsgi_application(),
@@ -55,7 +57,7 @@ class Command(CertoCommand):
                 max_request_body_size=MAX_ARCHIVE_BYTES + FORM_BYTES,
                 **(BEHIND_PROXY if settings.BEHIND_HTTPS else {}),
             )
-        except (OSError, OverflowError, ValueError) as error:
+        except (OSError, ValueError) as error:
             raise CertoError(
                 f"Cannot listen on {host}:{port} ({error}); try another --host or --port."
             ) from error
