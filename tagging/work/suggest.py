@@ -17,6 +17,7 @@ from tagging.work.examples import read_embeddings
 # Answers scored for one question in a batch, and written in one transaction.
 BATCH = 10_000
 CHUNK = 250
+NEIGHBOURS = 3
 SUGGESTION_FIELDS = [
     *("run", "scored_revision", "suggestion", "probabilities", "probability", "margin"),
     *("confidence", "abstain", "calibrated", "neighbours"),
@@ -33,6 +34,7 @@ class Scorer:
 
     def attach_suggestions(self, answers: list[Answer], embeddings: np.ndarray) -> None:
         scores = self.classifier.score(embeddings)
+        neighbours = self.photo_ids[self.classifier.gate.nearest(embeddings, NEIGHBOURS)].tolist()
         tag_ids = self.run.tag_ids
         for row, answer in enumerate(answers):
             probabilities = scores.probabilities[row].astype(float)
@@ -44,6 +46,7 @@ class Scorer:
             answer.confidence = float(scores.confidence[row])
             answer.abstain = bool(scores.abstain[row])
             answer.calibrated = self.run.calibrated
+            answer.neighbours = neighbours[row]
 
 
 # By question, so that a new run takes the place of the last in memory.

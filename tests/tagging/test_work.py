@@ -30,6 +30,13 @@ def test_clear_photos_are_tagged_with_their_run_and_threshold(calibrated):
     assert sum(automatic.first().probabilities.values()) == pytest.approx(1, abs=1e-4)
 
 
+def test_a_suggestion_names_the_nearest_labelled_photos(calibrated):
+    [photo] = add_photos(calibrated, "blue")
+    process()
+    nearest = calibrated.answers.human().filter(photo__in=photo.answers.get().neighbours)
+    assert [labelled.tag.key for labelled in nearest] == ["blue"] * 3
+
+
 def test_an_unfamiliar_photo_abstains_and_is_queued(calibrated):
     [photo] = add_photos(calibrated, UNFAMILIAR)
     process()

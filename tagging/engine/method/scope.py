@@ -41,6 +41,8 @@ class Gate:
     scaling: Scaling
     references: np.ndarray
     """(m, width) scaled labelled photos, in order of tag."""
+    rows: np.ndarray
+    """(m,) which example each is."""
     starts: np.ndarray
     """(tags + 1,) where each tag's references begin."""
     spacing: np.ndarray
@@ -73,12 +75,19 @@ class Gate:
                 nearest[rows[these]] = relative.min(axis=1, initial=np.inf)
         return np.maximum(nearest, 1) ** -0.5
 
+    def nearest(self, embeddings: np.ndarray, count: int) -> np.ndarray:
+        """(n, count or fewer): the examples, of any tag, that are most like each photo, nearest first."""
+        points = _points(self.scaling, embeddings[:, LOOKS_AT])
+        further = self._squared_lengths - 2 * points @ self.references.T
+        return self.rows[np.argpartition(further, np.arange(min(count, len(self.rows))))[:, :count]]
+
 
 def open_gate(tag_count: int, width: int) -> Gate:
     """With nothing to compare with, confidence is 0 and Certo does not abstain."""
     blocks = len(LOOKS_AT)
     scaling = Scaling(np.zeros((blocks, width), np.float32), np.ones((blocks, 1), np.float32))
-    return Gate(scaling, np.zeros((0, width), np.float32), np.zeros(tag_count + 1, int), np.zeros(0), 0.0)
+    references, starts = np.zeros((0, width), np.float32), np.zeros(tag_count + 1, int)
+    return Gate(scaling, references, np.zeros(0, int), starts, np.zeros(0), 0.0)
 
 
 def fit_gate(
@@ -86,11 +95,12 @@ def fit_gate(
 ) -> tuple[Gate, np.ndarray]:
     """The gate, and each example's confidence in its held-out suggestion, with its own group left out."""
     best, tag_count = probabilities.argmax(axis=1), probabilities.shape[1]
-    kept = examples[_choose_references(examples, corrections)]
+    rows = _choose_references(examples, corrections)
+    kept = examples[rows]
     scaling = fit_scaling(kept.embeddings[:, LOOKS_AT])
     references = _points(scaling, kept.embeddings[:, LOOKS_AT])
     starts = np.searchsorted(kept.labels, np.arange(tag_count + 1))
-    gate = Gate(scaling, references, starts, _spacing(references, kept), 0.0)
+    gate = Gate(scaling, references, rows, starts, _spacing(references, kept), 0.0)
     confidence = gate.confidence(examples.embeddings, best, Hidden(examples.groups, kept.groups))
     return replace(gate, floor=_floor(confidence, corrections)), confidence
 
