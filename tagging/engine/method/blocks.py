@@ -57,9 +57,12 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-12)
 
 
-def squared_distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+def squared_distances(
+    points: np.ndarray, others: np.ndarray, lengths: np.ndarray | None = None
+) -> np.ndarray:
+    """`lengths` are the squared lengths of `others`, for a caller that keeps them."""
     squared = points @ others.T
     squared *= -2
     squared += np.vecdot(points, points)[:, None]
-    squared += np.vecdot(others, others)
+    squared += np.vecdot(others, others) if lengths is None else lengths
     return np.maximum(squared, 0, out=squared)

@@ -1,6 +1,6 @@
 """Step 3: one non-negative weight per view and one bias per tag, fitted to out-of-fold scores by log loss."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -10,6 +10,9 @@ from tagging.engine.method.prototypes import Lesson
 from tagging.engine.method.views import LinearMap, Views
 
 MOST_ROWS = 6000
+# With fewer groups, a mix that has seen a fold flatters it by a point or more. With more, that is no greater
+# than what the fold loses by being scored from fewer examples.
+GROUPS_TO_SHARE_A_MIX = 300
 # Penalties against the summed log loss, so they decide only while there are few examples.
 BIAS_PENALTY = 0.4
 UNEVEN_PENALTY = 1.0
@@ -29,18 +32,26 @@ class Evidence:
     taught: np.ndarray
     """(n, tags) whether the tag had an example outside this row's fold."""
     labels: np.ndarray
+    folds: np.ndarray
     weights: np.ndarray
     """How many examples each row stands for."""
 
 
 def calibrate(views: Views, with_bias: bool) -> tuple[LinearMap, list[LinearMap]]:
-    """The map from all the examples, and for each fold the same mix of views that did not see it."""
+    """The map from all the examples, and for each fold one whose views did not see it."""
     lesson = views.lesson
     by_fold = [views.without(fold) for fold in range(lesson.fold_count)]
     evidence = _gather(lesson, by_fold)
-    mix, bias = _minimise(evidence, with_bias)
-    mix /= evidence.spread
-    return views.without(None).mixed(mix, bias), [maps.mixed(mix, bias) for maps in by_fold]
+    overall = _minimise(evidence, with_bias)
+
+    def mix_for(fold: int) -> tuple[np.ndarray, np.ndarray]:
+        if lesson.group_count >= GROUPS_TO_SHARE_A_MIX:
+            return overall
+        return _minimise(replace(evidence, weights=evidence.weights * (evidence.folds != fold)), with_bias)
+
+    return views.without(None).mixed(*overall), [
+        maps.mixed(*mix_for(fold)) for fold, maps in enumerate(by_fold)
+    ]
 
 
 def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
@@ -55,7 +66,9 @@ def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
     spread = np.maximum(scores.std(axis=(1, 2), where=taught), 1e-4)
     # A tag's only example cannot say how well the tag is recognised.
     weights = weights * taught[np.arange(len(rows)), labels]
-    return Evidence(np.ascontiguousarray(scores / spread[:, None, None]), spread, taught, labels, weights)
+    return Evidence(
+        np.ascontiguousarray(scores / spread[:, None, None]), spread, taught, labels, folds, weights
+    )
 
 
 def _sample(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +81,7 @@ def _sample(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
     return rows, (weights * lesson.weights)[rows]
 
 
-def _minimise(evidence: Evidence, with_bias: bool) -> list[np.ndarray]:
+def _minimise(evidence: Evidence, with_bias: bool) -> tuple[np.ndarray, np.ndarray]:
     """The views' weights, and the tags' biases."""
     count, rows, tags = evidence.scores.shape
     scores, truth = evidence.scores.reshape(count, -1), (np.arange(rows), evidence.labels)
@@ -87,7 +100,7 @@ def _minimise(evidence: Evidence, with_bias: bool) -> list[np.ndarray]:
     bounds = [(0, None)] * count + [(None, None) if with_bias else (0, 0)] * tags
     start = np.r_[np.full(count, USUAL_SHARPNESS / count), np.zeros(tags)]
     best = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6})
-    return np.split(best.x, [count])
+    return best.x[:count] / evidence.spread, best.x[count:]
 
 
 def _penalty(mix: np.ndarray, bias: np.ndarray) -> tuple[float, np.ndarray]:

@@ -47,6 +47,7 @@ class Lesson:
         self.scaling = fit_scaling(examples.embeddings)
         self.weights = _weights(corrections)
         self.folds = deal_folds(examples, 5 if len(examples) > PLENTY else 10)
+        self.group_count = len(np.unique(examples.groups))
         self.fold_count = int(self.folds.max()) + 1
         self._sums = np.zeros((self.fold_count, tag_count, self.scaling.centre.size), np.float32)
         for fold, sums in enumerate(self._sums):

@@ -54,6 +54,9 @@ class Gate:
     def _squared_lengths(self) -> np.ndarray:
         return np.vecdot(self.references, self.references)
 
+    def _squared_distances(self, points: np.ndarray, among: slice) -> np.ndarray:
+        return squared_distances(points, self.references[among], self._squared_lengths[among])
+
     def confidence(
         self, embeddings: np.ndarray, best: np.ndarray, hidden: Hidden | None = None
     ) -> np.ndarray:
@@ -61,24 +64,19 @@ class Gate:
         nearest = np.empty(len(best))
         for rows in chunks(np.argsort(best, kind="stable")):
             points = _points(self.scaling, embeddings[rows[:, None], LOOKS_AT])
-            squared_lengths = np.vecdot(points, points)[:, None]
-            for tag, start, count in zip(
-                *np.unique(best[rows], return_index=True, return_counts=True), strict=True
-            ):
-                these, own = slice(start, start + count), slice(*self.starts[tag : tag + 2])
-                products = points[these] @ self.references[own].T
-                relative = (
-                    squared_lengths[these] + self._squared_lengths[own] - 2 * products
-                ) / self.spacing[own]
+            tags, firsts = np.unique(best[rows], return_index=True)
+            for tag, first, last in zip(tags, firsts, [*firsts[1:], len(rows)], strict=True):
+                these, own = rows[first:last], slice(*self.starts[tag : tag + 2])
+                relative = self._squared_distances(points[first:last], own) / self.spacing[own]
                 if hidden:
-                    relative[hidden.of_photos[rows[these], None] == hidden.of_references[own]] = np.inf
-                nearest[rows[these]] = relative.min(axis=1, initial=np.inf)
+                    relative[hidden.of_photos[these, None] == hidden.of_references[own]] = np.inf
+                nearest[these] = relative.min(axis=1, initial=np.inf)
         return np.maximum(nearest, 1) ** -0.5
 
     def nearest(self, embeddings: np.ndarray, count: int) -> np.ndarray:
         """(n, count or fewer): the examples, of any tag, that are most like each photo, nearest first."""
         points = _points(self.scaling, embeddings[:, LOOKS_AT])
-        further = self._squared_lengths - 2 * points @ self.references.T
+        further = self._squared_distances(points, slice(None))
         return self.rows[np.argpartition(further, np.arange(min(count, len(self.rows))))[:, :count]]
 
 
@@ -100,7 +98,7 @@ def fit_gate(
     scaling = fit_scaling(kept.embeddings[:, LOOKS_AT])
     references = _points(scaling, kept.embeddings[:, LOOKS_AT])
     starts = np.searchsorted(kept.labels, np.arange(tag_count + 1))
-    gate = Gate(scaling, references, rows, starts, _spacing(references, kept), 0.0)
+    gate = Gate(scaling, references, rows, starts, _spacing(references, kept, corrections[rows]), 0.0)
     confidence = gate.confidence(examples.embeddings, best, Hidden(examples.groups, kept.groups))
     return replace(gate, floor=_floor(confidence, corrections)), confidence
 
@@ -132,7 +130,7 @@ def _choose_references(examples: Examples, corrections: np.ndarray) -> np.ndarra
     return np.concatenate(chosen)
 
 
-def _spacing(references: np.ndarray, kept: Examples) -> np.ndarray:
+def _spacing(references: np.ndarray, kept: Examples, corrections: np.ndarray) -> np.ndarray:
     """For each reference, the median of its neighbours' distances to the nearest of another group."""
     # The spare column, and those that a small tag leaves empty, pull the median toward that of all the tags.
     around = np.full((len(references), NEIGHBOURS + 1), np.inf, np.float32)
@@ -147,6 +145,7 @@ def _spacing(references: np.ndarray, kept: Examples) -> np.ndarray:
     known = np.isfinite(around)
     usual = np.median(around[known]) if known.any() else 1.0
     around = np.where(known, around, usual)
-    # Two photos far from a dense history are a new kind, and have their own spacing. One is a stray.
-    spacing = np.maximum(np.median(around, axis=1), around[:, :2].min(axis=1))
+    # Far from a dense history, a correction or a pair of photos is a new kind, with a spacing of its own.
+    own = np.where(corrections, around[:, 0], around[:, :2].min(axis=1))
+    spacing = np.maximum(np.median(around, axis=1), own)
     return spacing.clip(1e-4, max(WIDE_SPACING, np.quantile(spacing, WIDE_QUANTILE)))

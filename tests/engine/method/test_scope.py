@@ -28,6 +28,14 @@ def test_one_stray_labelled_photo_does_not_open_the_gate_to_others_like_it():
     assert classifier.score(elsewhere.examples([100]).embeddings).abstain.all()
 
 
+def test_a_correction_opens_the_gate_around_it_beside_a_dense_history():
+    world = World(2, noise=0.1)
+    history = world.examples([80, 80])
+    world.noise = 0.4
+    classifier = world.fit(history, world.examples([2, 2], measures=False)).classifier
+    assert classifier.score(world.examples([50, 50]).embeddings).abstain.mean() < 0.1
+
+
 def test_a_photo_does_not_vouch_for_its_own_group():
     world = World(noise=0.3)
     strays = replace(World(1, noise=0.3, seed=1).examples([3]), groups=np.full(3, -1))
