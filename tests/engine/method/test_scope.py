@@ -31,9 +31,9 @@ def test_one_stray_labelled_photo_does_not_open_the_gate_to_others_like_it():
 def test_a_correction_opens_the_gate_around_it_beside_a_dense_history():
     world = World(2, noise=0.1)
     history = world.examples([80, 80])
-    world.noise = 0.4
-    classifier = world.fit(history, world.examples([2, 2], measures=False)).classifier
-    assert classifier.score(world.examples([50, 50]).embeddings).abstain.mean() < 0.1
+    world.noise, camera = 0.4, world.centres + 0.3 * world.random.normal(size=world.centres.shape)
+    classifier = world.fit(history, world.examples([3, 3], measures=False, centres=camera)).classifier
+    assert classifier.score(world.examples([50, 50], centres=camera).embeddings).abstain.mean() < 0.1
 
 
 def test_a_photo_does_not_vouch_for_its_own_group():
