@@ -162,7 +162,8 @@ def new_camera(bench: Bench) -> Figures:
     rest = question.answers.filter(photo__in=truth.keys() - corrected.keys())
 
     def right() -> str:
-        return f"{sum(truth[pk] == tag for pk, tag in rest.values_list('photo', 'suggestion'))} of {rest.count()}"
+        agree = [truth[pk] == tag for pk, tag in rest.values_list("photo", "suggestion")]
+        return f"{sum(agree)} of {len(agree)}"
 
     yield "New camera: suggestions right at first", right()
     bench.give(corrected)

@@ -1,3 +1,5 @@
+import ctypes
+import platform
 import signal
 import sys
 from argparse import ArgumentParser
@@ -17,6 +19,7 @@ from tagging.management.base import CertoCommand
 from tagging.supervisor import embedded_worker
 
 THREADS = 8
+M_ARENA_MAX = -8
 # What a request may hold beside its file.
 FORM_BYTES = 1_000_000
 # A browser keeps six open, so waitress's own limit of 100 would stall the seventeenth reviewer.
@@ -46,6 +49,7 @@ class Command(CertoCommand):
     def handle(self, *args: Any, host: str, port: int, demo: bool, **options: Any) -> None:
         if not 0 < port < 2**16:
             raise CertoError(f"There is no port {port}; ports run from 1 to 65535.")
+        share_one_heap()
         try:
             server = waitress.create_server(
                 get_wsgi_application(),
@@ -79,3 +83,9 @@ class Command(CertoCommand):
         elif path := setup_path():
             self.stdout.write(f"Create the admin account with this one-time link:\n\n    {address}{path}\n")
         self.stdout.flush()
+
+
+def share_one_heap() -> None:
+    """glibc would give each thread a heap of its own, and each would keep the memory of its largest page."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
