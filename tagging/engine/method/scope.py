@@ -14,8 +14,8 @@ from tagging.engine.method.examples import Examples
 
 # The pooled embedding alone lets through photos of another subject in a similar style.
 LOOKS_AT = [POOLED, LATE]
-ABSTAIN_RATE = 0.04
-# Among this few photos, 4% are the two or three strays, which must not set the level.
+ABSTAIN_RATE = 0.035
+# Among this few photos, that rate is the two or three strays, which must not set the level.
 FEW, ABSTAIN_RATE_OF_FEW = 75, 0.06
 # A history full of strays may not open the gate to everything, nor a very even one shut it to everything new.
 LOWEST_FLOOR, HIGHEST_FLOOR = 0.5, 0.8
