@@ -18,8 +18,6 @@ BIAS_PENALTY = 0.4
 UNEVEN_PENALTY = 1.0
 SHARPNESS_PENALTY = 0.03
 USUAL_SHARPNESS = 3.0
-# From this many groups on they fade faster still, by up to this factor, which was measured to tag more.
-FADE_FROM, MOST_FADING = 100, 4
 IMPOSSIBLE = np.float32(-1e4)
 
 
@@ -68,7 +66,6 @@ def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:
     spread = np.maximum(scores.std(axis=(1, 2), where=taught), 1e-4)
     # A tag's only example cannot say how well the tag is recognised.
     weights = weights * taught[np.arange(len(rows)), labels]
-    weights *= np.clip(lesson.group_count / FADE_FROM, 1, MOST_FADING)
     return Evidence(
         np.ascontiguousarray(scores / spread[:, None, None]), spread, taught, labels, folds, weights
     )
