@@ -91,7 +91,7 @@ def question_rows() -> Iterator[Row]:
             )
         if strangers:
             rejected = min(each.rejected for each in certo.out_of_scope.values())
-            also.append(f"rejects ≥ {rejected:.1%} of each other set")
+            also.append(f"rejects {rejected:.1%} of the nearest other set")
         yield row(f"{name}, {key}{', detail' * detail}", evaluation, "; ".join(also))
 
 

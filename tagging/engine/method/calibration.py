@@ -14,8 +14,9 @@ MOST_ROWS = 6000
 # than what the fold loses by being scored from fewer examples.
 GROUPS_TO_SHARE_A_MIX = 300
 # Penalties against the summed log loss, so they decide only while there are few examples.
-BIAS_PENALTY = 0.4
-UNEVEN_PENALTY = 1.0
+# A looser bias tags a little more at home, but sends an unseen camera's photos to the most varied tag.
+BIAS_PENALTY = 0.7
+UNEVEN_PENALTY = 0.5
 SHARPNESS_PENALTY = 0.03
 USUAL_SHARPNESS = 3.0
 IMPOSSIBLE = np.float32(-1e4)
