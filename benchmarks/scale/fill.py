@@ -85,6 +85,10 @@ def _insert(template: Model, varying: str, rows: Iterable[tuple[Any, ...]]) -> N
         if connection.vendor == "sqlite":
             cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", whole)
             return
-        with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        # Vectors are most of the bytes, and are slow to send as text.
+        binary = isinstance(template, Embedding)
+        with cursor.copy(f"COPY {target} FROM STDIN (FORMAT {'binary' if binary else 'text'})") as copy:
+            if binary:
+                copy.set_types(["int8", "int8", "bytea", "varchar", "varchar", "int2"])
             for row in whole:
                 copy.write_row(row)

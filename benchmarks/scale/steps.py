@@ -21,7 +21,7 @@ from benchmarks.support import shared_dir
 from review.models import Token
 from tagging.engine.encoder import load_encoder
 from tagging.human_tags import give_tags
-from tagging.models import HumanTag, Origin, Photo, Question
+from tagging.models import HumanTag, Origin, Photo, Question, TagPolicy
 from tagging.thresholds.apply import set_threshold
 from tagging.thresholds.plan import Setting
 from tagging.work.batch import work_remains
@@ -86,6 +86,8 @@ def measure(install: Install, size: int) -> Figures:
     if connection.vendor == "postgresql":
         # Autovacuum would have got here within a minute.
         connection.cursor().execute("VACUUM ANALYZE tagging_photo, tagging_answer, tagging_humantag")
+    # No tag is held back, so that the margin alone decides how many photos stay open.
+    question.tags.update(policy=TagPolicy.TRUSTED)
     bench.fix_margin(1)
     web = psutil.Process(install.start("serve", "--port", bench.port).pid)
     wait_for(lambda: urlopen(f"http://127.0.0.1:{bench.port}/health"), ignoring=OSError)

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count
-
-from tagging.models import Project, Question, Source
+from tagging.models import Project, Question
 from tagging.thresholds.drift import Drift, drift_of
 
 
@@ -31,8 +29,4 @@ def steps_done(project: Project, questions: list[Standing]) -> dict[str, bool]:
 
 
 def _standing(question: Question) -> Standing:
-    counts = dict(question.answers.values_list("source").annotate(Count("pk")))
-    human, automatic, still_open = (
-        counts.get(source, 0) for source in (Source.HUMAN, Source.AUTO, Source.OPEN)
-    )
-    return Standing(question, human, automatic, still_open, drift_of(question))
+    return Standing(question, *question.answers.counts(), drift_of(question))

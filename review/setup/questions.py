@@ -40,7 +40,7 @@ def question_detail(request: ProjectRequest, pk: int) -> HttpResponse:
     question = get_object_or_404(request.project.questions, pk=pk)
     tags = list(question.tags.select_related("merged_into__question"))
     # Found by tag and not by question, so that one index answers without reading a row.
-    counts = dict(Answer.objects.human().filter(tag__in=tags).values_list("tag").annotate(Count("pk")))
+    counts = dict(Answer.objects.human().filter(tag__in=tags).values_list("tag").annotate(photos=Count("*")))
     context = {
         "question": question,
         "live": [(tag, counts.get(tag.pk, 0)) for tag in tags if not tag.retired],

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from tagging.models.photo import Photo
@@ -94,6 +94,11 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
     def teaching(self) -> "AnswerQuerySet":
         """The only answers that a prototype is made of."""
         return self.human().filter(tag__retired=False, scored_revision__isnull=False)
+
+    def counts(self) -> tuple[int, int, int]:
+        """How many have a human tag, how many an automatic one, and how many are open."""
+        counts = dict(self.values_list("source").annotate(answers=Count("*")))
+        return counts.get(Source.HUMAN, 0), counts.get(Source.AUTO, 0), counts.get(Source.OPEN, 0)
 
     def changed_since(self, version: int, pk: int = 0) -> "AnswerQuerySet":
         """One project's answers in the order they were committed, after the given place in that order."""

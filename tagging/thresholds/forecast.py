@@ -75,7 +75,7 @@ def _reaching(answers: AnswerQuerySet, tag_ids: list[int], thresholds: np.ndarra
     finite = np.isfinite(thresholds)
     highest = float(thresholds[finite].max(initial=0))
     answers = answers.filter(suggestion__in=tag_ids)
-    above = dict(answers.filter(margin__gte=highest).values_list("suggestion").annotate(Count("pk")))
+    above = dict(answers.filter(margin__gte=highest).values_list("suggestion").annotate(photos=Count("*")))
     column = {tag_id: position for position, tag_id in enumerate(tag_ids)}
     rows = list(answers.filter(margin__lt=highest).values_list("margin", "suggestion"))
     margins, columns = np.array([row[0] for row in rows]), np.array([column[row[1]] for row in rows], int)

@@ -1,6 +1,7 @@
 """Step 5: choose the margin from which a suggestion becomes an automatic tag."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -88,13 +89,13 @@ def _is_beyond_luck(candidates: Curve, target: float) -> bool:
     hair short at every margin, it would pass up to a quarter of the time. The chances overlap, so the risk
     need shrink only by a root of their number, which `benchmarks/simulation.py` checks.
     """
-    most = candidates.tagged.max(initial=0)
-    chances = int(np.sum(_luck(np.arange(most + 1), most, target) <= RISK))
+    most = int(candidates.tagged.max(initial=0))
+    chances = bisect_left(range(most + 1), True, key=lambda wrong: _luck(most - wrong, most, target) > RISK)
     luck = _luck(candidates.right, candidates.tagged, target)
     return bool((luck < RISK / max(chances, 1) ** 0.6).any())
 
 
-def _luck(right: np.ndarray, total: ArrayLike, accuracy: float) -> np.ndarray:
+def _luck(right: np.ndarray | int, total: ArrayLike, accuracy: float) -> np.ndarray:
     """The chance of at least this many right if the true accuracy is `accuracy`."""
     return bdtrc(right - 1, total, accuracy)
 

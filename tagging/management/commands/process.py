@@ -4,11 +4,10 @@ import time
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from django.db.models import Count, Q
 from tqdm import tqdm
 
 from tagging.management.base import CertoCommand
-from tagging.models import Photo, Project, Source
+from tagging.models import Photo, Project
 from tagging.thresholds.plan import Setting, plan_for
 from tagging.work.batch import current_encoder, run_batch, work_remains
 from tagging.work.shift import current_shift
@@ -37,19 +36,15 @@ class Command(CertoCommand):
             self.report(project)
 
     def report(self, project: Project) -> None:
+        failed = project.photos.failed()
         for question in project.questions.all():
-            counts = question.answers.filter(~Q(photo__in=project.photos.failed())).values_list("source")
-            by_source = dict(counts.annotate(Count("pk")))
-            human, automatic, still_open = (
-                by_source.get(s, 0) for s in (Source.HUMAN, Source.AUTO, Source.OPEN)
-            )
+            human, automatic, still_open = question.answers.exclude(photo__in=failed).counts()
             self.stdout.write(
                 f"{project.slug}, {question.key}: {human} tagged by people, {automatic} automatically, "
                 f"{still_open} to review."
             )
             if still_open and (reason := question.paused or plan_for(question, Setting.of(question)).missing):
                 self.stdout.write(f"  Nothing is being tagged automatically. {reason}")
-        failed = project.photos.failed()
         for photo in failed[:FAILURES_LISTED]:
             self.stdout.write(f"{project.slug}: could not read {photo.name}. {photo.failure}")
         if (more := failed.count() - FAILURES_LISTED) > 0:
