@@ -90,7 +90,9 @@ def _is_beyond_luck(candidates: Curve, target: float) -> bool:
     need shrink only by a root of their number, which `benchmarks/simulation.py` checks.
     """
     most = int(candidates.tagged.max(initial=0))
-    chances = bisect_left(range(most + 1), True, key=lambda wrong: _luck(most - wrong, most, target) > RISK)
+    chances = bisect_left(
+        range(most + 1), True, key=lambda wrong: bool(_luck(most - wrong, most, target) > RISK)
+    )
     luck = _luck(candidates.right, candidates.tagged, target)
     return bool((luck < RISK / max(chances, 1) ** 0.6).any())
 
