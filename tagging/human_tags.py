@@ -84,7 +84,7 @@ def change_tag(human_tag: HumanTag, tag: Tag | None, user: User) -> HumanTag:
 
 def _check_and_complete(project_id: int, human_tags: Sequence[HumanTag]) -> None:
     # Read under the lock, since a tag may have been merged while a page that offers it was open.
-    tags = Tag.objects.filter(pk__in={given.tag_id for given in human_tags}).in_bulk()
+    tags = Tag.objects.filter(pk__in={given.tag_id for given in human_tags if given.tag_id}).in_bulk()
     for given in human_tags:
         if given.photo.project_id != project_id or given.question.project_id != project_id:
             raise CertoError("The photo and the question belong to different projects.")

@@ -1,10 +1,10 @@
 from django.conf import settings
 from django.contrib.auth import views as auth
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from review.accounts import links, views
 
-urlpatterns = [
+urlpatterns: list[URLPattern | URLResolver] = [
     path("setup/<token>/", views.first_admin, name="first_admin"),
     path("join/<token>/", links.invitation, name="invitation"),
     path("reset/<token>/", links.password_reset, name="password_reset"),
