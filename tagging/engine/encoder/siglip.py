@@ -34,6 +34,8 @@ class SiglipEncoder:
         # Every pass runs on this pool, so the cap holds however many threads call `embed`.
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
         self._local = threading.local()
+        # OpenVINO sets up its bridge to NumPy in the first pass, and two first passes at once deadlock.
+        self.embed([Image.new("RGB", (1, 1))])
 
     def embed(self, images: Sequence[Image.Image], detail: bool = False) -> np.ndarray:
         _, blocks, width = self._model.output(0).shape
@@ -103,5 +105,5 @@ class SiglipEncoder:
         if child.returncode:
             raise CertoError(
                 child.stdout.strip()
-                or f"The encoder's {step} step ended with status {child.returncode}; is memory short?."
+                or f"The encoder's {step} step ended with status {child.returncode}; is memory short?"
             )
