@@ -140,6 +140,8 @@ def test_on_a_phone_an_upload_outlasts_a_lost_connection_and_a_refusal(visit, ca
     page.get_by_text("2 photos added").wait_for()
     page.get_by_text("The file is empty.").wait_for()
     assert_usable(page)
+    process()
+    page.get_by_text("Certo has looked at all of them.").wait_for()
     page.errors[:] = [error for error in page.errors if "Failed to load resource" not in error]
 
 
