@@ -63,7 +63,7 @@ def work_until_done() -> None:
 
 def keep_working(parent: int | None) -> None:
     # Pages, and whatever else the machine is for, come first.
-    os.nice(10)
+    os.nice(5)
     shift = current_shift()
     while parent in (None, os.getppid()):
         if not shift.work():
