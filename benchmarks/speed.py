@@ -14,6 +14,7 @@ from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
+from urllib.request import urlopen
 
 import numpy as np
 import psutil
@@ -25,6 +26,8 @@ from benchmarks.support import print_table, shared_dir, start_certo
 from tagging.engine.encoder import DEFAULT_ENCODER, Encoder, load_encoder, runtime
 from tagging.engine.encoder.cache import ModelFolder
 from tagging.engine.encoder.check import cosines
+from tests.install import Install
+from tests.programs import free_port, wait_for
 
 CERTO = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 HISTORY_PER_TAG = 6
@@ -144,6 +147,16 @@ def seconds_to_decide(history: Path, recipe: Path, photo: Path, rounds: int) -> 
     return milliseconds(lambda: run([*CERTO, "decide", "--calib", calibration, photo]), 1, rounds) / 1000
 
 
+def seconds_to_serve(scratch: Path) -> float:
+    """Until the login page answers, on an install that has been started before."""
+    port = free_port()
+    with Install(scratch) as install:
+        started = time.perf_counter()
+        install.start("serve", "--port", port)
+        wait_for(lambda: urlopen(f"http://127.0.0.1:{port}/login/"), ignoring=OSError)
+        return time.perf_counter() - started
+
+
 def agreement(encoder: Encoder, pictures: list[Image.Image]) -> np.ndarray:
     exact = load_encoder(precision="float32")
     return cosines(encoder.embed(pictures)[:, 0], exact.embed(pictures)[:, 0])
@@ -196,6 +209,7 @@ def main() -> None:
             ],
             ["Peak memory of a busy worker", f"{peak:.0f} MB"],
             ["`decide` on one 12-megapixel JPEG, start to finish", f"{decide:.2f} s"],
+            ["`serve`, from its start to the first page", f"{seconds_to_serve(scratch):.1f} s"],
         ],
     )
 
