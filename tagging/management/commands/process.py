@@ -25,8 +25,8 @@ class Command(CertoCommand):
         parser.add_argument("--parent", type=int, help=SUPPRESS)
 
     def handle(self, *args: Any, watch: bool, parent: int | None, **options: Any) -> None:
-        # As on Ctrl-C, claimed photos are put back for the next worker.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for request in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(request, stop)
         if watch:
             keep_working(parent)
             return
@@ -49,6 +49,12 @@ class Command(CertoCommand):
             self.stdout.write(f"{project.slug}: could not read {photo.name}. {photo.failure}")
         if (more := failed.count() - FAILURES_LISTED) > 0:
             self.stdout.write(f"{project.slug}: {more} more could not be read; the photos page lists them.")
+
+
+def stop(*_: object) -> None:
+    """Unwind, so that claimed photos are put back. `serve` repeats the request; that is ignored."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def work_until_done() -> None:
