@@ -1,6 +1,5 @@
 """Links that an admin hands to one person. Each works once, and only its hash is stored."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 from typing import ClassVar, Self
@@ -9,6 +8,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from review.models.digest import digest_of
 from tagging.models import Member, Project, Role
 
 
@@ -28,12 +28,12 @@ class Link(models.Model):
 
     @classmethod
     def opened_by(cls, secret: str) -> Self | None:
-        return cls.unexpired().filter(digest=_digest(secret)).first()
+        return cls.unexpired().filter(digest=digest_of(secret)).first()
 
     def issue(self) -> str:
         """Save it, and return the secret that opens it."""
         secret = secrets.token_urlsafe(24)
-        self.digest, self.expires_at = _digest(secret), timezone.now() + self.LIFETIME
+        self.digest, self.expires_at = digest_of(secret), timezone.now() + self.LIFETIME
         self.save()
         return secret
 
@@ -56,7 +56,3 @@ class PasswordReset(Link):
 
     def __str__(self) -> str:
         return str(self.member)
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,18 +1,13 @@
-import hashlib
 import secrets
 
 from django.db import models
 from django.utils import timezone
 
+from review.models.digest import digest_of
 from tagging.models import Project
 
 # Lets secret scanners, and people, tell what a leaked one is.
 PREFIX = "certo_"
-
-
-def _digest(secret: str) -> str:
-    """A fast hash is enough, since the secret is random and long."""
-    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class TokenQuerySet(models.QuerySet["Token"]):
@@ -20,12 +15,12 @@ class TokenQuerySet(models.QuerySet["Token"]):
         """Returns the secret, which is kept nowhere."""
         secret = PREFIX + secrets.token_urlsafe(32)
         self.create(
-            project=project, name=name, can_write=can_write, digest=_digest(secret), ending=secret[-4:]
+            project=project, name=name, can_write=can_write, digest=digest_of(secret), ending=secret[-4:]
         )
         return secret
 
     def use(self, secret: str) -> "Token | None":
-        token = self.select_related("project").filter(digest=_digest(secret)).first()
+        token = self.select_related("project").filter(digest=digest_of(secret)).first()
         # Only the day is noted, so that reading seldom waits for a writer.
         if token and token.used_on != timezone.localdate():
             self.filter(pk=token.pk).update(used_on=timezone.localdate())

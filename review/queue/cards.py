@@ -11,7 +11,6 @@ from tagging.models import Answer, Photo, Question, Source, Tag
 LIKELIEST = 4
 # A choice with no more tags than this shows them all as large buttons.
 SHORT_LIST = 6
-NEIGHBOURS = 3
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def _step(answer: Answer, why: Reason, tags: dict[int, Tag], labelled: dict[tupl
     options = [Option(tag, probabilities[tag.pk], tag == ranked[0]) for tag in shown]
     near = (labelled.get((pk, question.pk)) for pk in answer.neighbours or [])
     neighbours = [(other.photo, tags[other.tag_id]) for other in near if other and other.tag_id]
-    return Step(question, why, options, live if _is_long(live) else [], neighbours[:NEIGHBOURS])
+    return Step(question, why, options, live if _is_long(live) else [], neighbours)
 
 
 def _live(answer: Answer, tags: dict[int, Tag]) -> list[Tag]:
