@@ -1,78 +1,74 @@
-"""What the encoder's fast precision costs in accuracy, on `handover` with half of its groups as history."""
+"""What the encoder's fast precision costs in accuracy, on every photo set."""
 
-import csv
-from functools import partial
-from pathlib import Path
+from itertools import product
 
 import numpy as np
-from tqdm import tqdm
 
-from benchmarks.support import print_table, shared_dir
-from tagging.engine.encoder import DEFAULT_ENCODER, load_encoder
-from tagging.engine.encoder.cache import ModelFolder, digest
+from benchmarks.accuracy import encoder, photo_set
+from benchmarks.support import print_table
+from tagging.engine.encoder import load_encoder
 from tagging.engine.encoder.check import cosines
-from tagging.engine.encoder.siglip import SiglipEncoder
-from tagging.engine.method import Examples, fit
-from tagging.engine.pipeline import Embedded, Job, embed_photos
-from tagging.engine.question import Framing
-from tagging.engine.recipe import read_recipe
+from tagging.engine.evaluation.splits import split
+from tagging.engine.question import QuestionSpec
+from tagging.engine.standalone.photo_set import PhotoSet
 
-SPLITS = 5
-
-
-def embed(encoder: SiglipEncoder, paths: list[Path]) -> np.ndarray:
-    outcomes = embed_photos(encoder, (Job(partial(path.open, "rb")) for path in paths))
-    rows = []
-    for outcome in tqdm(outcomes, encoder.precision, len(paths), unit=" photos", mininterval=5):
-        if not isinstance(outcome, Embedded):
-            raise outcome
-        rows.append(outcome.embeddings[Framing()])
-    return np.stack(rows)
+SPLITS = 20
+QUESTIONS = [
+    ("handover", "shows", 0.5),
+    ("second-camera", "shows", 0.3),
+    ("bananas", "ripeness", 0.3),
+    ("leaves", "disease", 0.3),
+    ("damage", "severity", 0.3),
+    ("figures", "defective", 0.3),
+    ("tiles", "defective", 0.3),
+]
 
 
-def exact_embeddings(paths: list[Path]) -> np.ndarray:
-    """These are slow to make and do not change as the fast path is tuned, so they are kept in the cache."""
-    encoder = load_encoder(precision="float32")
-    key = digest(encoder.id, [(path.name, path.stat().st_size) for path in paths])
-    kept = ModelFolder.of(DEFAULT_ENCODER).path.with_name(f"benchmark-{key[:12]}.npy")
-    if not kept.exists():
-        np.save(kept, embed(encoder, paths))
-    return np.load(kept)
+def accuracies(exact: PhotoSet, fast: PhotoSet, question: QuestionSpec, fraction: float) -> np.ndarray:
+    """Of shape (splits, 4), for history and new photos each in float32 and then in the fast precision."""
+    right = []
+    for seed in range(SPLITS):
+        history, new = split(exact, question, fraction, seed)
+        classifiers = [each.only(history.photos).fit(question).classifier for each in (exact, fast)]
+        tests = [each.only(new.photos).examples(question) for each in (exact, fast)]
+        right.append(
+            [
+                np.mean(one.score(test.embeddings).best == test.labels)
+                for one, test in product(classifiers, tests)
+            ]
+        )
+    return np.array(right)
 
 
 def main() -> None:
-    folder = shared_dir() / "photos/handover"
-    with (folder / "labels.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    [question] = read_recipe(folder / "recipe.json").questions.values()
-    labels = np.array([question.tags.index(row["label"]) for row in rows])
-    names, groups = np.unique([row["group"] for row in rows], return_inverse=True)
-
-    paths = [folder / row["file_name"] for row in rows]
-    fast = load_encoder()
-    embeddings = {"float32": exact_embeddings(paths), fast.precision: embed(fast, paths)}
-    sentences = fast.embed_sentences(list(question.sentences.values()))
-
-    right: dict[tuple[str, str], list[float]] = {}
-    for seed in range(SPLITS):
-        history = np.random.default_rng(seed).permutation(len(names))[groups] % 2 == 0
-        for learnt, known in embeddings.items():
-            examples = Examples(known, labels, groups, np.ones(len(rows), bool))[history]
-            classifier = fit(question, sentences, examples).classifier
-            for asked, new in embeddings.items():
-                correct = classifier.score(new[~history]).best == labels[~history]
-                right.setdefault((learnt, asked), []).append(correct.mean())
+    float32, rows, agreements = load_encoder(precision="float32"), [], []
+    # Embeddings are kept on disk by their encoder's id, which is otherwise the same at every precision.
+    float32.id += "-float32"
+    for name, key, fraction in QUESTIONS:
+        fast, question = photo_set(name, key)
+        exact = PhotoSet.embed(float32, [question], fast.photos)
+        right = 100 * accuracies(exact, fast, question, fraction)
+        changes = (right[:, column] - right[:, 0] for column in (3, 1, 2))
+        agreement = cosines(*(each.examples(question).embeddings for each in (exact, fast)))
+        agreements.append(agreement)
+        rows.append(
+            [
+                *(name, f"{right[:, 0].mean():.1f}%"),
+                *(f"{change.mean():+.2f} ± {change.std(ddof=1) / SPLITS**0.5:.2f}" for change in changes),
+                f"{agreement[:, 0].mean():.4f}",
+            ]
+        )
+    precision = encoder().precision
     print_table(
-        ["History", "New photos", f"Suggestions right, mean of {SPLITS} splits"],
-        ([*precisions, f"{np.mean(shares):.2%}"] for precisions, shares in right.items()),
+        ["Set", "Right in float32", f"All in {precision}", "Only new photos", "Only history", "Agreement"],
+        rows,
     )
-
-    agreement = cosines(embeddings[fast.precision], embeddings["float32"])
+    overall = np.concatenate(agreements)
     print_table(
-        [f"Agreement of {fast.precision} with float32, {len(rows)} photos", "p", "a6", "a9", "x9", "h9"],
+        [f"Agreement, {len(overall):,} photos", "p", "a6", "a9", "x9", "h9"],
         (
             [name, *(f"{value:.4f}" for value in values)]
-            for name, values in (("Mean", agreement.mean(axis=0)), ("Worst", agreement.min(axis=0)))
+            for name, values in (("Mean", overall.mean(axis=0)), ("Worst", overall.min(axis=0)))
         ),
     )
 

@@ -12,7 +12,7 @@ import platformdirs
 
 LAYOUT_VERSION = 1
 """Raise this when an embedding changes meaning: models are prepared again, and photos embedded again."""
-FILES_VERSION = 3
+FILES_VERSION = 4
 """Raise this when only the prepared files change: models are prepared again, and embeddings stay valid."""
 
 

@@ -13,16 +13,26 @@ def compress_weights(graph: ov.Model) -> None:
 
     The patch embedding is a convolution, and is left: rounding it would double the error and save no time.
     """
-    for node in graph.get_ops():
-        if node.get_type_name() != "MatMul":
-            continue
-        source = node.input_value(1).get_node()
-        if source.get_type_name() == "Constant":
-            inputs_axis = -1 if node.get_attributes()["transpose_b"] else -2
-            node.input(1).replace_source_output(_rounded(source.data, inputs_axis).output(0))
+    for layer in linear_layers(graph):
+        layer.input(1).replace_source_output(_rounded(weights_of(layer)).output(0))
 
 
-def _rounded(weights: np.ndarray, axis: int) -> ov.Node:
-    scale = np.abs(weights).max(axis, keepdims=True).clip(min=1e-12) / np.float32(127)
+def linear_layers(graph: ov.Model) -> list[ov.Node]:
+    return [
+        node
+        for node in graph.get_ordered_ops()
+        if node.get_type_name() == "MatMul"
+        and node.get_attributes()["transpose_b"]
+        and node.input_value(1).get_node().get_type_name() == "Constant"
+    ]
+
+
+def weights_of(layer: ov.Node) -> np.ndarray:
+    """Of shape (outputs, inputs)."""
+    return layer.input_value(1).get_node().data
+
+
+def _rounded(weights: np.ndarray) -> ov.Node:
+    scale = np.abs(weights).max(-1, keepdims=True).clip(min=1e-12) / np.float32(127)
     levels = ops.constant(np.round(weights / scale).astype(np.int8))
     return ops.multiply(ops.convert(levels, np.float32), ops.constant(scale))

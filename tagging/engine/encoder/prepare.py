@@ -15,8 +15,13 @@ from safetensors import SafetensorError
 from tagging.engine.encoder.cache import LAYOUT_VERSION, Manifest, ModelFolder, digest
 from tagging.engine.encoder.compress import compress_weights
 from tagging.engine.encoder.download import WEIGHTS, fetch
+from tagging.engine.encoder.pictures import made_up_pictures
+from tagging.engine.encoder.quantise import quantise
+from tagging.engine.encoder.runtime import pixels_of
 from tagging.engine.encoder.summaries import Summaries
 from tagging.engine.errors import CertoError
+
+SAMPLES = 8
 
 
 class TextTower(torch.nn.Module):
@@ -76,11 +81,15 @@ def _save_text(folder: ModelFolder, text: torch.nn.Module) -> None:
 
 
 def _save_vision(folder: ModelFolder, summaries: Summaries) -> None:
-    side = folder.read_manifest().side
-    graph = _converted(summaries, torch.zeros(1, side, side, 3, dtype=torch.uint8))
-    ov.save_model(graph, folder.vision_graph("float32"), compress_to_fp16=False)
-    compress_weights(graph)
-    ov.save_model(graph, folder.vision_graph("int8"), compress_to_fp16=False)
+    manifest = folder.read_manifest()
+    exact = _converted(summaries, torch.zeros(1, manifest.side, manifest.side, 3, dtype=torch.uint8))
+    graphs = {"float32": exact, "int8": exact.clone(), "int8-tokens": exact.clone()}
+    compress_weights(graphs["int8"])
+    # The check uses another seed, so it is not made on pictures that the graph was fitted to.
+    samples = (pixels_of(picture, manifest) for picture in made_up_pictures(SAMPLES, seed=5))
+    quantise(graphs["int8-tokens"], samples)
+    for name, graph in graphs.items():
+        ov.save_model(graph, folder.vision_graph(name), compress_to_fp16=False)
 
 
 def _converted(module: torch.nn.Module, example: torch.Tensor) -> ov.Model:

@@ -20,6 +20,7 @@ class Precision:
 
 
 PRECISIONS = {
+    "int8-tokens": Precision("int8-tokens"),
     "int8": Precision("int8", group_size=128),
     "bfloat16": Precision("float32", arithmetic="bf16"),
     "float32": Precision("float32"),
@@ -27,7 +28,7 @@ PRECISIONS = {
 EXACT = PRECISIONS["float32"]
 
 
-def compile_graph(graph: Path, precision: Precision, threads: int) -> ov.CompiledModel:
+def compile_graph(graph: Path | ov.Model, precision: Precision, threads: int) -> ov.CompiledModel:
     """One single-threaded stream a core, which gets more done than sharing each pass between cores."""
     settings = {
         "INFERENCE_PRECISION_HINT": precision.arithmetic,
