@@ -25,6 +25,8 @@ MOST_COMPARED = 3000
 class Sheet:
     tag: Tag
     suggested: list[Photo]
+    abstained: list[Photo]
+    """Suggested as the tag, but too unlike the labelled photos to be ticked for the reviewer."""
     closest: list[Photo]
     """Near the tag's sentence, though suggested as something else."""
     request_key: uuid.UUID = field(default_factory=uuid.uuid4)
@@ -47,16 +49,21 @@ def deal_sheet(reviewer: Reviewer, queue: Queue, tag: Tag, wanted: Wanted) -> tu
     free = reviewer.may_have() & ~Q(photo__in=wanted.held)
     waiting = queue.queued(tag.question).filter(free)
     room = SHEET if wanted.count else 0
-    clearest = waiting.filter(suggestion=tag).order_by("-margin").values_list("photo", flat=True)[:room]
+    clearest = waiting.filter(suggestion=tag).order_by("-margin").values_list("photo", "abstain")[:room]
     # Compared outside the lock, so whether they are still free is asked again inside it.
     ranked = _closest(tag, waiting.exclude(suggestion=tag))[:room] if clearest.count() < room else []
     with changing(reviewer.project.pk):
-        suggested = list(clearest)
+        suggested = dict(clearest)
         still_free = set(waiting.filter(photo__in=ranked).values_list("photo", flat=True)) - set(suggested)
         closest = [pk for pk in ranked if pk in still_free][: room - len(suggested)]
-        deal = claim_with_held(reviewer, suggested + closest, wanted)
+        deal = claim_with_held(reviewer, [*suggested, *closest], wanted)
         photos = Photo.objects.in_bulk(deal.photo_ids)
-    sheet = Sheet(tag, [photos[pk] for pk in suggested], [photos[pk] for pk in closest])
+    sheet = Sheet(
+        tag,
+        suggested=[photos[pk] for pk, abstain in suggested.items() if not abstain],
+        abstained=[photos[pk] for pk, abstain in suggested.items() if abstain],
+        closest=[photos[pk] for pk in closest],
+    )
     return sheet if photos else None, deal.lost
 
 

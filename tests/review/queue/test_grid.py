@@ -30,6 +30,15 @@ def test_a_sheet_holds_the_clearest_photos_of_its_tag_and_no_audit(desk, other_d
     assert other_desk.sheet(red) is None
 
 
+def test_photos_on_which_the_model_abstained_start_unticked(desk, queue_up):
+    [clear], [unfamiliar] = queue_up(), queue_up(abstain=True)
+
+    page = desk.page("grid/")
+
+    assert f'name="photo" value="{clear.pk}" checked>' in page
+    assert f'name="photo" value="{unfamiliar.pk}">' in page
+
+
 def test_the_grid_opens_on_the_tag_with_most_photos(desk, queue_up):
     queue_up(1), queue_up(2, suggestion="blue")
 
