@@ -19,8 +19,11 @@ class TokenQuerySet(models.QuerySet["Token"]):
         )
         return secret
 
+    def with_secret(self, secret: str) -> "TokenQuerySet":
+        return self.filter(digest=digest_of(secret))
+
     def use(self, secret: str) -> "Token | None":
-        token = self.select_related("project").filter(digest=digest_of(secret)).first()
+        token = self.with_secret(secret).select_related("project").first()
         # Only the day is noted, so that reading seldom waits for a writer.
         if token and token.used_on != timezone.localdate():
             self.filter(pk=token.pk).update(used_on=timezone.localdate())

@@ -3,6 +3,7 @@ import re
 import psutil
 import pytest
 import requests
+from PIL import Image
 
 from review.addresses import addresses_of
 from tests.factories import PASSWORD
@@ -72,3 +73,31 @@ def test_the_worker_does_not_outlive_the_server(install, stop):
     getattr(server, stop)()
     server.wait()
     assert wait_for(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+
+@pytest.mark.own_servers
+def test_a_large_body_is_stored_only_for_a_sender_that_is_known(install, tmp_path):
+    Image.effect_noise((1500, 1500), 90).save(tmp_path / "large.png")
+    install.run("import_photos", tmp_path / "large.png", "--project", "fleet", "--untagged")
+    token = install.run("create_token", "--project", "fleet", "test").stdout.strip()
+    server, address = serve(install)
+
+    def upload(secret):
+        written = psutil.Process(server.pid).io_counters().write_chars
+        headers = {"Authorization": f"Bearer {secret}", "Cookie": "sessionid=" + "x" * 32}
+        files = {"file": (tmp_path / "large.png").read_bytes()}
+        status = requests.post(f"{address}/api/v1/photos", files=files, headers=headers).status_code
+        return status, psutil.Process(server.pid).io_counters().write_chars - written > 1_000_000
+
+    assert upload("certo_wrong") == (401, False)
+    assert upload(token) == (200, True)
+
+    browser = requests.Session()
+    [setup] = re.findall(r"(/setup/\S+)", install.log.read_text())
+    browser.get(address + setup)
+    account = {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}
+    browser.post(address + setup, account, headers={"X-CSRFToken": browser.cookies["csrftoken"]})
+    browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
+    url = browser.post(f"{address}/p/fleet/upload/").json()["url"]
+    receipt = browser.post(f"{address}{url}file/", files={"file": (tmp_path / "large.png").read_bytes()})
+    assert receipt.json()["known"] == 1
