@@ -16,6 +16,7 @@ from review.report.rates import Rate
 from tagging.models import Question
 from tagging.models.answer import AnswerQuerySet
 from tagging.runs import held_out_of, photo_ids_of
+from tagging.thresholds.apply import plan_in_force
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,8 @@ def held_out_photos(question: Question) -> Measured:
         return Measured(nothing, nothing, nothing, nothing.astype(bool))
     held_out = held_out_of(run)
     photos, ids = held_out.measured(), np.array(run.tag_ids)
-    threshold = np.inf if question.threshold is None else question.threshold
-    allowed = np.isin(ids, list(question.tags.automatic().values_list("pk", flat=True)))
-    automatic = (photos.margin >= threshold) & ~photos.abstain & allowed[photos.best]
+    needed = plan_in_force(question).bar.by_tag(run.tag_ids)
+    automatic = (photos.margin >= needed[photos.best]) & ~photos.abstain
     return Measured(photo_ids_of(run)[held_out.measures], ids[photos.labels], ids[photos.best], automatic)
 
 

@@ -38,7 +38,8 @@ def offer(question: Question, run: CalibrationRun, chosen: Setting) -> Offer:
     stops = [
         {name: values[row] for name, values in columns.items()}
         | {"target": setting.accuracy, "margin": setting.margin}
-        | {"threshold": plan.threshold, "missing": plan.missing, "heldBack": plan.held_back}
+        | {"threshold": plan.threshold, "missing": plan.missing}
+        | {"heldBack": plan.held_back, "raised": plan.raised}
         for row, (setting, plan) in enumerate(zip(settings, expected.plans, strict=True))
     ]
     by_id = question.tags.in_bulk()
@@ -66,7 +67,7 @@ def _figures(expected: Forecast, audited: float) -> dict[str, list[Any]]:
 
 
 def _places(expected: Forecast, chart: Chart) -> dict[str, list[Any]]:
-    """Where the handle goes, and the mark for what is left once tags are held back."""
+    """Where the handle goes, and the mark for what is left once some tags are held to more."""
     return {
         "handle": _listed(chart.place(expected.all_tags), digits=1),
         "mark": _listed(chart.place(expected.automatic), digits=1),

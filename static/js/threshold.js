@@ -31,10 +31,11 @@ function fill(parent, valueOf) {
 function showTags(stop) {
   for (const row of byId("tags").tBodies[0].rows) {
     const { tag, column } = row.dataset;
-    const reason = stop.heldBack[tag];
+    const [reason, own] = [stop.heldBack[tag], stop.raised[tag]];
+    const note = own ? `Needs a margin of ${FORMATS.margin(own)} to be accurate enough.` : "";
     fill(row, (name) => stop[name][column]);
     row.querySelector("progress").value = stop.tagCoverage[column] ?? 0;
-    row.querySelector("[data-reason]").textContent = reason ? `Held back. ${reason}` : "";
+    row.querySelector("[data-reason]").textContent = reason ? `Held back. ${reason}` : note;
   }
 }
 

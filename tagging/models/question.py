@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from tagging.engine.errors import CertoError
 from tagging.engine.method.threshold import DEFAULT_TARGET
-from tagging.engine.question import Box, Framing, Method, QuestionSpec, QuestionType
+from tagging.engine.question import Box, Framing, Method, QuestionSpec
+from tagging.engine.question_types import KINDS, Choice
 from tagging.models.project import Project
 
 
@@ -36,7 +37,7 @@ class QuestionQuerySet(models.QuerySet["Question"]):
 class Question(models.Model):
     """Something asked of every photo."""
 
-    TYPES = {"choice": "Choice", "noul": "Yes/no", "score": "Score"}
+    TYPES = {key: kind.label for key, kind in KINDS.items()}
     METHODS = {"certo": "Certo's method", "blended": "Blended prototypes", "plain": "Plain prototypes"}
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="questions")
@@ -76,13 +77,17 @@ class Question(models.Model):
         return self.instructions or self.key
 
     @property
+    def kind(self) -> Choice:
+        return KINDS[self.type]
+
+    @property
     def framing(self) -> Framing:
         return Framing(crop=cast(Box, tuple(self.crop)) if self.crop else None, detail=self.detail)
 
     def spec(self, tags: Sequence["Tag"]) -> QuestionSpec:
         return QuestionSpec(
             key=self.key,
-            type=cast(QuestionType, self.type),
+            type=self.kind.type,
             instructions=self.instructions,
             sentences={tag.key: tag.sentence for tag in tags},
             method=cast(Method, self.method),
@@ -100,10 +105,6 @@ class TagQuerySet(models.QuerySet["Tag"]):
     def live(self) -> "TagQuerySet":
         return self.filter(retired=False)
 
-    def automatic(self) -> "TagQuerySet":
-        """Those that may be given without a person."""
-        return self.live().filter(held_back="")
-
 
 class Tag(models.Model):
     """One option of a question. It is retired and never deleted, since the history names it."""
@@ -115,6 +116,7 @@ class Tag(models.Model):
     merged_into = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="merged")
     policy = models.CharField(max_length=10, choices=TagPolicy, default=TagPolicy.EARNED)
     held_back = models.TextField(blank=True, help_text="Why it goes to people, if it does.")
+    threshold = models.FloatField(null=True, blank=True, help_text="Its own, above the question's, if any.")
 
     objects = TagQuerySet.as_manager()
 
@@ -126,12 +128,7 @@ class Tag(models.Model):
         ]
 
     def __str__(self) -> str:
-        """What pages call it. Files and the API use the key."""
-        if self.question.type == "noul":
-            return "Yes" if self.key == "true" else "No"
-        if self.question.type == "score":
-            return f"{self.key}: {self.sentence}"
-        return self.key.replace("_", " ")
+        return self.question.kind.tag_name(self.key, self.sentence)
 
     @property
     def standing_id(self) -> int:

@@ -3,7 +3,7 @@
 import math
 
 from django.contrib.auth.models import User
-from django.db.models import F, Q
+from django.db.models import Case, F, FloatField, When
 from django.utils import timezone
 
 from tagging.engine.errors import CertoError
@@ -11,6 +11,7 @@ from tagging.locking import changing
 from tagging.models import Answer, Question, Source, Tag, TagPolicy, ThresholdChange
 from tagging.models.answer import AnswerQuerySet
 from tagging.tasks import wake
+from tagging.thresholds.bar import Bar
 from tagging.thresholds.plan import Plan, Setting, plan_for
 
 
@@ -54,8 +55,7 @@ def set_policy(tag: Tag, policy: TagPolicy) -> None:
         Tag.objects.filter(pk=tag.pk).update(policy=policy)
         question = Question.objects.get(pk=tag.question_id)
         plan = plan_for(question, Setting.of(question))
-        if tag.pk in plan.held_back:
-            tag.answers.automatic().reopen(version)
+        tag.answers.automatic().filter(Bar(0, plan.bar.own).missed()).reopen(version)
         adopt(question, plan)
         tag_clear_cases(question, question.answers.all(), version)
         wake()
@@ -72,25 +72,25 @@ def resume(question: Question) -> None:
 
 def to_reopen(question: Question, plan: Plan) -> AnswerQuerySet:
     """The automatic tags that applying this plan sends back to people: none unless it is stricter."""
-    below, tag_ids = tightening(plan_in_force(question), plan)
-    automatic = question.answers.automatic()
-    return automatic if below == math.inf else automatic.filter(Q(margin__lt=below) | Q(tag__in=tag_ids))
+    return question.answers.automatic().filter(tightening(plan_in_force(question), plan).missed())
 
 
-def tightening(before: Plan, after: Plan) -> tuple[float, set[int]]:
-    """Going from one plan to the other takes back the automatic tags below this margin, and of these tags."""
+def tightening(before: Plan, after: Plan) -> Bar:
+    """Going from one plan to the other takes back the automatic tags that are below this."""
     if after.threshold is None:
-        return 0 if before.threshold is None else math.inf, set()
+        return Bar(0 if before.threshold is None else math.inf)
     # With no threshold in force, the automatic tags that there are came from one that may have been lower.
-    raised = before.threshold is None or after.threshold > before.threshold
-    return after.threshold if raised else 0, after.held_back.keys() - before.held_back.keys()
+    rises = before.threshold is None or after.threshold > before.threshold
+    earlier = before.bar.own
+    stricter = {tag_id: margin for tag_id, margin in after.bar.own.items() if margin > earlier.get(tag_id, 0)}
+    return Bar(after.threshold if rises else 0, stricter)
 
 
 def to_tag(question: Question, plan: Plan) -> AnswerQuerySet:
     """The open answers that clear this plan's threshold and the scope gate."""
     if plan.threshold is None:
         return Answer.objects.none()
-    return taggable(question).filter(margin__gte=plan.threshold).exclude(suggestion__in=plan.held_back)
+    return taggable(question).filter(margin__gte=plan.threshold).exclude(plan.bar.missed())
 
 
 def taggable(question: Question) -> AnswerQuerySet:
@@ -104,22 +104,27 @@ def adopt(question: Question, plan: Plan) -> None:
     question.threshold, question.promised_accuracy = plan.threshold, plan.accuracy
     question.save(update_fields=["threshold", "promised_accuracy"])
     for tag in question.tags.live():
-        if tag.held_back != (reason := plan.held_back.get(tag.pk, "")):
-            tag.held_back = reason
-            tag.save(update_fields=["held_back"])
+        planned = plan.held_back.get(tag.pk, ""), plan.raised.get(tag.pk)
+        if (tag.held_back, tag.threshold) != planned:
+            tag.held_back, tag.threshold = planned
+            tag.save(update_fields=["held_back", "threshold"])
 
 
 def plan_in_force(question: Question) -> Plan:
-    held_back = question.tags.exclude(held_back="").values_list("pk", "held_back")
-    return Plan(question.threshold, question.promised_accuracy, dict(held_back))
+    tags = question.tags.values_list("pk", "held_back", "threshold")
+    held_back = {pk: reason for pk, reason, _ in tags if reason}
+    raised = {pk: margin for pk, _, margin in tags if margin}
+    return Plan(question.threshold, question.promised_accuracy, held_back, raised=raised)
 
 
 def tag_clear_cases(question: Question, answers: AnswerQuerySet, version: int) -> int:
     """The one place where automatic tags are given. The caller holds the project's lock."""
-    return (to_tag(question, plan_in_force(question)) & answers).update(
+    plan = plan_in_force(question)
+    own = (When(suggestion=tag_id, then=margin) for tag_id, margin in plan.raised.items())
+    return (to_tag(question, plan) & answers).update(
         source=Source.AUTO,
         tag=F("suggestion"),
-        threshold=question.threshold,
+        threshold=Case(*own, default=plan.threshold, output_field=FloatField()),
         automatic_at=timezone.now(),
         tagged_on=timezone.localdate(),
         version=version,

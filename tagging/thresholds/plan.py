@@ -1,19 +1,24 @@
 """What an admin's setting comes to under a calibration run. Nothing here writes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
 from tagging.engine.errors import CertoError
 from tagging.engine.method import HeldOut
-from tagging.engine.method.threshold import choose_margins, curve, photos_needed, upper_bound
-from tagging.models import CalibrationRun, Question, Tag, TagPolicy
+from tagging.engine.method.threshold import choose_margins, curve, lower_bound, photos_needed, upper_bound
+from tagging.models import Question, Tag, TagPolicy
 from tagging.runs import held_out_of
+from tagging.thresholds.bar import Bar
 from tagging.thresholds.tally import Tally
 
 # With fewer, a tag's prototype is mostly its sentence, and no held-out photo has tested it.
 MIN_EXAMPLES = 5
+# The margins that are tried for a tag which misses the target. So few leave little room for luck.
+OWN_MARGINS = np.array([0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99])
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,13 @@ class Plan:
     """By tag id, why the tag goes to people."""
     missing: str = ""
     """If there is no threshold, what stands in the way."""
+    raised: dict[int, float] = field(default_factory=dict)
+    """By tag id, the higher margin that a tag needs to be as accurate as the others."""
+
+    @property
+    def bar(self) -> Bar:
+        general = math.inf if self.threshold is None else self.threshold
+        return Bar(general, self.raised | dict.fromkeys(self.held_back, math.inf))
 
 
 def plan_for(question: Question, setting: Setting) -> Plan:
@@ -63,16 +75,16 @@ def plans_for(question: Question, settings: Sequence[Setting]) -> list[Plan]:
         return [Plan(None, setting.accuracy, by_policy, missing) for setting in settings]
 
     held_out = held_out_of(run)
-    plans = _lines(held_out, settings)
-    return [
-        replace(plan, held_back=by_policy if plan.threshold is None else unproven | by_policy)
-        for plan, unproven in zip(plans, _unproven(tags, run, held_out, plans), strict=True)
-    ]
+    plans = [replace(plan, held_back=dict(by_policy)) for plan in _lines(held_out, settings)]
+    in_use = [plan for plan in plans if plan.threshold is not None]
+    _hold_back_scarce(run.tag_ids, held_out, in_use)
+    _restrain_inaccurate(tags, run.tag_ids, held_out, in_use)
+    return plans
 
 
 def thresholds_of(plans: Sequence[Plan]) -> np.ndarray:
     """No threshold is one that no margin reaches."""
-    return np.array([np.inf if plan.threshold is None else plan.threshold for plan in plans])
+    return np.array([plan.bar.general for plan in plans])
 
 
 def _lines(held_out: HeldOut, settings: Sequence[Setting]) -> list[Plan]:
@@ -105,26 +117,37 @@ def _what_is_missing(measured: int, setting: Setting) -> str:
     )
 
 
-def _unproven(
-    tags: Sequence[Tag], run: CalibrationRun, held_out: HeldOut, plans: Sequence[Plan]
-) -> list[dict[int, str]]:
-    """For each plan, the tags that the run gives no grounds to hand out."""
-    ids = run.tag_ids
+def _hold_back_scarce(ids: list[int], held_out: HeldOut, plans: Sequence[Plan]) -> None:
     examples = np.bincount(held_out.labels, minlength=len(ids))
-    scarce = {
-        ids[column]: f"It needs {MIN_EXAMPLES} human tags, and has {examples[column]}."
-        for column in np.flatnonzero(examples < MIN_EXAMPLES)
-    }
-    tally = Tally.of(held_out, len(ids), thresholds_of(plans))
+    for plan, column in product(plans, np.flatnonzero(examples < MIN_EXAMPLES)):
+        plan.held_back.setdefault(
+            ids[column], f"It needs {MIN_EXAMPLES} human tags, and has {examples[column]}."
+        )
+
+
+def _restrain_inaccurate(
+    tags: Sequence[Tag], ids: list[int], held_out: HeldOut, plans: Sequence[Plan]
+) -> None:
+    """A tag that clearly misses the target gets a margin that is shown to meet it, or is held back."""
+    tally = Tally.of(held_out, len(ids), np.r_[thresholds_of(plans), OWN_MARGINS][:, None])
+    (right, own_right), (tagged, own_tagged) = (
+        np.split(each, [len(plans)]) for each in (tally.right, tally.tagged)
+    )
+    shown = lower_bound(own_right, own_tagged)
     promised = np.array([plan.accuracy for plan in plans])
     judged = np.isin(ids, [tag.pk for tag in tags if tag.policy == TagPolicy.EARNED])
     # The bound is slow, and only a tag that falls short at all can clearly fall short.
-    rows, columns = np.nonzero(judged & (tally.right < promised[:, None] * tally.tagged))
-    clearly = upper_bound(tally.right[rows, columns], tally.tagged[rows, columns]) < promised[rows]
-    reasons: list[dict[int, str]] = [{} for _ in plans]
+    rows, columns = np.nonzero(judged & (right < promised[:, None] * tagged))
+    clearly = upper_bound(right[rows, columns], tagged[rows, columns]) < promised[rows]
     for row, column in zip(rows[clearly], columns[clearly], strict=True):
-        reasons[row][ids[column]] = (
-            f"It was right on {tally.right[row, column]} of {tally.tagged[row, column]} held-out photos, "
-            f"clearly below {promised[row]:.1%}."
-        )
-    return [missed | scarce for missed in reasons]
+        plan, tag_id = plans[row], ids[column]
+        if tag_id in plan.held_back:
+            continue
+        enough = OWN_MARGINS[(shown[:, column] >= plan.accuracy) & (plan.threshold < OWN_MARGINS)]
+        if len(enough):
+            plan.raised[tag_id] = float(enough[0])
+        else:
+            plan.held_back[tag_id] = (
+                f"It was right on {right[row, column]} of {tagged[row, column]} held-out photos, "
+                f"clearly below {plan.accuracy:.1%}."
+            )

@@ -9,11 +9,11 @@ from tagging.engine.method import HeldOut
 
 
 def reaching(margins: np.ndarray, columns: np.ndarray, width: int, thresholds: np.ndarray) -> np.ndarray:
-    """Of shape (thresholds, width): how many photos of each column have at least that margin."""
+    """How many photos of each column have at least its margin. `thresholds` are (n, width) or (n, 1)."""
     lines, rows = np.unique(thresholds, return_inverse=True)
     cleared = np.searchsorted(lines, margins, side="right")
     counts = np.bincount(cleared * width + columns, minlength=(len(lines) + 1) * width).reshape(-1, width)
-    return counts[::-1].cumsum(axis=0)[::-1][1:][rows]
+    return counts[::-1].cumsum(axis=0)[::-1][1:][rows.reshape(thresholds.shape), np.arange(width)]
 
 
 @dataclass(frozen=True)

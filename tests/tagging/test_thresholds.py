@@ -21,6 +21,7 @@ from tests import factories
 from tests.measured import BLUE, GREEN, RED, held_out, measure, sources, suggest, typical
 
 FLAWLESS = [(tag, tag, 0.6 + n / 500) for n in range(200) for tag in (RED, GREEN, BLUE)]
+BLUE_IS_WEAK_WHEN_CLOSE = FLAWLESS * 2 + [(RED, BLUE, 0.55)] * 30
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def fixed(margin):
 def test_a_tally_counts_each_photo_at_or_above_each_threshold(photos, thresholds):
     margins, columns = np.array([p[0] for p in photos]), np.array([p[1] for p in photos], int)
     expected = [[sum((margins >= line) & (columns == column)) for column in range(3)] for line in thresholds]
-    assert reaching(margins, columns, 3, np.array(thresholds)).tolist() == expected
+    assert reaching(margins, columns, 3, np.array(thresholds)[:, None]).tolist() == expected
 
 
 @pytest.mark.parametrize("setting", [(96, None), (1, None), (np.nan, None), (0.9, -0.1), (0.9, np.nan)])
@@ -128,6 +129,24 @@ def test_a_tag_that_clearly_misses_is_held_back_unless_it_is_trusted(question):
     assert sources(photos) == ["auto", "auto"]
 
 
+def test_a_tag_that_misses_only_in_close_calls_gets_a_margin_of_its_own(question):
+    photos = suggest(question, [(BLUE, 0.58), (BLUE, 0.6), (RED, 0.58)])
+    set_threshold(question, fixed(0.5))
+    assert sources(photos) == ["auto", "auto", "auto"]
+    measure(question, held_out(BLUE_IS_WEAK_WHEN_CLOSE))
+    blue = question.tags.get(key="blue")
+    assert (blue.threshold, blue.held_back) == (0.6, "")
+    later = suggest(question, [(BLUE, 0.58), (BLUE, 0.6), (RED, 0.58)])
+    set_threshold(question, fixed(0.5))
+    assert sources(later) == ["", "auto", "auto"]
+    assert [photo.answers.get().threshold for photo in later] == [None, 0.6, 0.5]
+    assert "blue needs a margin of 0.60" in threshold_command()
+    set_policy(blue, TagPolicy.TRUSTED)
+    assert sources(later) == ["auto", "auto", "auto"]
+    set_policy(blue, TagPolicy.EARNED)
+    assert sources(later) == ["", "auto", "auto"]
+
+
 def test_a_tag_with_hardly_any_examples_is_held_back_even_if_trusted(question):
     measure(question, held_out([row for row in FLAWLESS if row[0] != BLUE] + [(BLUE, BLUE, 0.9)]))
     set_policy(question.tags.get(key="blue"), TagPolicy.TRUSTED)
@@ -168,24 +187,25 @@ def test_only_a_clear_rise_in_abstentions_is_flagged(question, abstaining, flagg
 
 
 @pytest.mark.parametrize("start", [fixed(0), fixed(0.93), Setting(0.9), Setting(0.9999)])
-def test_a_forecast_equals_what_applying_then_does(question, start):
-    measure(question, typical())
+@pytest.mark.parametrize("history", [typical, lambda: held_out(BLUE_IS_WEAK_WHEN_CLOSE)])
+def test_a_forecast_equals_what_applying_then_does(question, start, history):
+    measure(question, history())
     suggest(question, [(n % 3, n % 21 / 20, n % 10 == 0) for n in range(63)])
     set_threshold(question, start)
     suggest(question, [(n % 3, n % 7 / 6) for n in range(21)])
     settings = [*map(fixed, (0, 0.3, 0.5, 0.85, 0.95, 1)), *map(Setting, (0.8, 0.92, 0.97, 0.9999))]
     expected = forecast(question, question.run, settings)
-    assert not expected.given.all() and expected.tags.any()
+    assert any(plan.bar.own for plan in expected.plans) and expected.tags.any()
 
     photos = held_out_of(question.run)
     for row, setting in enumerate(settings):
         with transaction.atomic():
             change = set_threshold(question, setting)
-            given = [question.run.tag_ids.index(tag.pk) for tag in question.tags.automatic()]
+            lines = np.array([np.inf if tag.held_back else tag.threshold or 0 for tag in question.tags.all()])
             transaction.set_rollback(True)
         assert (change.tagged, change.reopened) == (expected.tags[row], expected.reopens[row])
         line = np.inf if change.threshold is None else change.threshold
-        tagged = (photos.margin >= line) & ~photos.abstain & np.isin(photos.best, given)
+        tagged = (photos.margin >= line) & ~photos.abstain & (photos.margin >= lines[photos.best])
         assert expected.automatic.coverage[row] == tagged.mean()
         assert expected.automatic.right[row] == photos.right[tagged].sum()
 

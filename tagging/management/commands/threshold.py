@@ -49,6 +49,8 @@ class Command(CertoCommand):
             self.stdout.write(f"Automatic tagging is paused. {question.paused}")
         for tag in question.tags.filter(pk__in=plan.held_back):
             self.stdout.write(f"Held back: {tag.key}. {plan.held_back[tag.pk]}")
+        for tag in question.tags.filter(pk__in=plan.raised):
+            self.stdout.write(f"{tag.key} needs a margin of {plan.raised[tag.pk]:.2f} to be accurate enough.")
 
     def show_table(self, question: Question) -> None:
         if question.run is None or question.run.summary is None:
