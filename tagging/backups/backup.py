@@ -13,9 +13,9 @@ from tagging import files
 from tagging.backups import tables
 from tagging.backups.manifest import FILES, MANIFEST, Manifest, table_member
 from tagging.engine.errors import CertoError
+from tagging.engine.whole_files import keep_whole
 from tagging.models import CalibrationRun, Photo
 from tagging.storage.inventory import in_parallel, photo_files, run_files
-from tagging.storage.local import keep_whole
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ import base64
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any
 
-from django.apps import apps
+from django.apps import apps as installed
+from django.apps.registry import Apps
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model
+from more_itertools import chunked
 
 CHUNK = 1000
 # `migrate` fills some of these itself, and the others describe only the running install.
@@ -23,7 +24,7 @@ LEFT_OUT = {
 }
 
 
-def kept_models() -> dict[str, type[Model]]:
+def kept_models(apps: Apps = installed) -> dict[str, type[Model]]:
     return {
         model._meta.label_lower: model
         for model in apps.get_models(include_auto_created=True)
@@ -66,7 +67,7 @@ def load(model: type[Model], lines: Iterable[bytes]) -> int:
 
     count = 0
     with database.cursor() as cursor:
-        while chunk := list(islice(rows, CHUNK)):
+        for chunk in chunked(rows, CHUNK):
             cursor.executemany(insert, [prepared(row) for row in chunk])
             count += len(chunk)
         for statement in database.ops.sequence_reset_sql(no_style(), [model]):

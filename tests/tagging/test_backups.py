@@ -170,8 +170,28 @@ def rename_a_file(members):
     members["files/projects/1/../../../escaped"] = members.pop(next(iter(members)))
 
 
-def claim_another_release(members):
-    members["manifest.json"] = json.dumps({**json.loads(members["manifest.json"]), "migrations": []})
+def claim_a_later_release(members):
+    later = {"migrations": [["tagging", "9999_later"]]}
+    members["manifest.json"] = json.dumps(json.loads(members["manifest.json"]) | later)
+
+
+def as_the_first_release_wrote_it(members):
+    manifest = json.loads(members["manifest.json"])
+    manifest["migrations"] = [
+        [app, "0001_initial" if app in ("review", "tagging") else name]
+        for app, name in manifest["migrations"]
+    ]
+    members["manifest.json"] = json.dumps(manifest)
+    rows = [json.loads(line) for line in members["tables/tagging.tag.jsonl"].splitlines()]
+    later = rows[0].index("threshold")
+    members["tables/tagging.tag.jsonl"] = "\n".join(json.dumps(r[:later] + r[later + 1 :]) for r in rows)
+
+
+def test_a_backup_of_an_earlier_release_is_restored_and_upgraded(backup, settings):
+    before = contents()
+    empty_the_install(settings)
+    call_command("restore", rewritten(backup, as_the_first_release_wrote_it))
+    assert contents() == before
 
 
 @pytest.mark.parametrize(
@@ -180,7 +200,7 @@ def claim_another_release(members):
         (lambda members: members.pop("tables/tagging.humantag.jsonl"), "is damaged"),
         (lambda members: members.pop(next(iter(members))), "is damaged"),
         (rename_a_file, "is damaged"),
-        (claim_another_release, "restore it with the release that made it"),
+        (claim_a_later_release, "from a later release"),
     ],
 )
 def test_an_edited_backup_is_refused(backup, settings, change, reason):
