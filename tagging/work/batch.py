@@ -36,7 +36,7 @@ def work_remains() -> bool:
 @cache
 def current_encoder() -> Encoder:
     encoder = load_encoder()
-    # BLAS threads spin while they wait for each other, which on a busy machine makes a fit many times slower.
+    # BLAS threads spin while they wait for each other, which on a busy machine makes scoring far slower.
     threadpool_limits(1)
     # Once per process: were it done per batch, two workers set to different encoders would never finish.
     adopt_encoder(encoder)

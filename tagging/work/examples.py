@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tagging.bulk import read_binary
 from tagging.engine.method import Examples
 from tagging.models import Embedding, Question
 from tagging.models.answer import MEASURING
@@ -53,15 +54,15 @@ def read_embeddings(
     question: Question, encoder_id: str, photo_ids: Sequence[int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The embeddings (n, blocks, width) of those photos that have one from this encoder, and which do."""
-    stored = Embedding.objects.filter(framing=question.framing.key, encoder=encoder_id)
+    stored = Embedding.objects.filter(framing=question.framing.key, encoder=encoder_id).values_list(
+        "photo", "blocks", "vector"
+    )
     found = np.zeros(len(photo_ids), dtype=bool)
     embeddings = np.empty((0, 1, 0), dtype=np.float16)
     count = 0
     for start in range(0, len(photo_ids), 500):
         wanted = photo_ids[start : start + 500]
-        rows = {
-            row[0]: row for row in stored.filter(photo__in=wanted).values_list("photo", "blocks", "vector")
-        }
+        rows = {row[0]: row for row in read_binary(stored.filter(photo__in=wanted))}
         for position, photo_id in enumerate(wanted, start):
             if row := rows.get(photo_id):
                 embedding = np.frombuffer(row[2], "<f2").reshape(row[1], -1)

@@ -78,7 +78,7 @@ def _refit(question: Question, encoder: Encoder) -> None:
     tag_ids, spec = [tag.pk for tag in tags], question.spec(tags)
     sentences = encoder.embed_sentences([tag.sentence for tag in tags])
     examples, photo_ids = read_examples(question, tag_ids, encoder.id)
-    result = fit(spec, sentences, examples)
+    result = fit(spec, sentences, examples, encoder.threads)
     held_out = result.held_out
     calibrated = CalibratedQuestion(
         spec, result.classifier, choose_margin(held_out, question.target_accuracy)

@@ -1,10 +1,15 @@
 """From an embedding to a suggestion and, where it is clear, an automatic tag."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 
 from tagging import runs
+from tagging.bulk import update_rows
 from tagging.engine.method import Classifier
 from tagging.locking import changing
 from tagging.models import Answer, CalibrationRun, Question
@@ -18,10 +23,6 @@ from tagging.work.examples import read_embeddings
 BATCH = 10_000
 CHUNK = 250
 NEIGHBOURS = 3
-SUGGESTION_FIELDS = [
-    *("run", "scored_revision", "suggestion", "probabilities", "probability", "margin"),
-    *("confidence", "abstain", "calibrated", "neighbours"),
-]
 
 
 @dataclass(frozen=True)
@@ -32,21 +33,27 @@ class Scorer:
     classifier: Classifier
     photo_ids: np.ndarray
 
-    def attach_suggestions(self, answers: list[Answer], embeddings: np.ndarray) -> None:
-        scores = self.classifier.score(embeddings)
+    def suggestions(self, answer_ids: Sequence[int], embeddings: np.ndarray) -> list[dict[str, Any]]:
+        """The columns of each answer that its suggestion fills."""
+        run, scores = self.run, self.classifier.score(embeddings)
         neighbours = self.photo_ids[self.classifier.gate.nearest(embeddings, NEIGHBOURS)].tolist()
-        tag_ids = self.run.tag_ids
-        for row, answer in enumerate(answers):
-            probabilities = scores.probabilities[row].astype(float)
-            answer.run, answer.scored_revision = self.run, self.run.revision
-            answer.suggestion_id = tag_ids[scores.best[row]]
-            answer.probabilities = dict(zip(tag_ids, probabilities.round(6).tolist(), strict=True))
-            answer.probability = float(probabilities[scores.best[row]])
-            answer.margin = float(scores.margin[row])
-            answer.confidence = float(scores.confidence[row])
-            answer.abstain = bool(scores.abstain[row])
-            answer.calibrated = self.run.calibrated
-            answer.neighbours = neighbours[row]
+        probabilities = scores.probabilities.round(6).tolist()
+        return [
+            {
+                "id": answer_id,
+                "run_id": run.pk,
+                "scored_revision": run.revision,
+                "suggestion_id": run.tag_ids[scores.best[row]],
+                "probabilities": dict(zip(run.tag_ids, probabilities[row], strict=True)),
+                "probability": float(scores.probabilities[row, scores.best[row]]),
+                "margin": float(scores.margin[row]),
+                "confidence": float(scores.confidence[row]),
+                "abstain": bool(scores.abstain[row]),
+                "calibrated": run.calibrated,
+                "neighbours": neighbours[row],
+            }
+            for row, answer_id in enumerate(answer_ids)
+        ]
 
 
 # By question, so that a new run takes the place of the last in memory.
@@ -66,8 +73,8 @@ def suggest() -> int:
         ids = list(unscored(question).order_by("scored_revision").values_list("pk", flat=True)[:BATCH])
         if ids and question.run:
             try:
-                for start in range(0, len(ids), CHUNK):
-                    _score(question, _scorer(question.run), ids[start : start + CHUNK])
+                for some in chunked(ids, CHUNK):
+                    _score(question, _scorer(question.run), some)
             except FileNotFoundError:
                 forget_files(question.run)
         done += len(ids)
@@ -83,31 +90,25 @@ def _scorer(run: CalibrationRun) -> Scorer:
 
 def _score(question: Question, scorer: Scorer, ids: list[int]) -> None:
     waiting = unscored(question).filter(pk__in=ids)
-    answers = list(waiting.defer("probabilities", "neighbours"))
-    embeddings, found = read_embeddings(question, scorer.run.encoder, [answer.photo_id for answer in answers])
-    scored = [answer for answer, has_embedding in zip(answers, found, strict=True) if has_embedding]
-    if scored:
-        scorer.attach_suggestions(scored, embeddings)
+    photo_ids = dict(waiting.values_list("pk", "photo"))
+    embeddings, found = read_embeddings(question, scorer.run.encoder, list(photo_ids.values()))
+    scored = scorer.suggestions(list(compress(photo_ids, found)), embeddings) if found.any() else []
     with changing(question.project_id) as version:
         # Read again under the lock: a person may have answered, or an admin moved the threshold.
         current = Question.objects.filter(pk=question.pk, run=scorer.run).select_related("project").first()
         if current is None:
             return
-        still_open = set(waiting.values_list("pk", flat=True))
-        _draw_audits(current, waiting.filter(margin=None), version)
-        Answer.objects.bulk_create(
-            [answer for answer in scored if answer.pk in still_open],
-            update_conflicts=True,
-            unique_fields=["id"],
-            update_fields=SUGGESTION_FIELDS,
-        )
-        # Any that are left have lost their embedding, and wait for another.
-        waiting.update(scored_revision=None)
+        still_open = dict(waiting.values_list("pk", "margin"))
+        if first_time := [pk for pk, margin in still_open.items() if margin is None]:
+            _draw_audits(current, Answer.objects.filter(pk__in=first_time), version)
+        update_rows(Answer, [row for row in scored if row["id"] in still_open])
+        # These have lost their embedding, and wait for another.
+        unembedded = still_open.keys() - {row["id"] for row in scored}
+        Answer.objects.filter(pk__in=unembedded).update(scored_revision=None)
         tag_clear_cases(current, Answer.objects.filter(pk__in=still_open), version)
 
 
 def _draw_audits(question: Question, first_time: AnswerQuerySet, version: int) -> None:
-    if hashes := dict(first_time.values_list("pk", "photo__sha256")):
-        share = audit_share(question)
-        Answer.objects.filter(pk__in=hashes).update(version=version)
-        Answer.objects.filter(pk__in=[pk for pk in hashes if is_drawn(hashes[pk], share)]).update(audit=True)
+    share, hashes = audit_share(question), first_time.values_list("pk", "photo__sha256")
+    first_time.update(version=version)
+    Answer.objects.filter(pk__in=[pk for pk, sha256 in hashes if is_drawn(sha256, share)]).update(audit=True)

@@ -112,13 +112,13 @@ def test_no_refit_or_threshold_changes_a_human_tag_that_the_model_disputes(calib
 def test_an_answer_given_while_a_worker_scores_the_photo_stands(calibrated, monkeypatch):
     set_threshold(calibrated.questions.get(), Setting(0.96, 0))
     [photo] = add_photos(calibrated, "red")
-    attach = suggest.Scorer.attach_suggestions
+    score = suggest.Scorer.suggestions
 
     def answered_meanwhile(*arguments):
-        attach(*arguments)
         answer(photo, "blue")
+        return score(*arguments)
 
-    monkeypatch.setattr(suggest.Scorer, "attach_suggestions", answered_meanwhile)
+    monkeypatch.setattr(suggest.Scorer, "suggestions", answered_meanwhile)
     process()
     assert photo.answers.values_list("source", "tag__key").get() == ("human", "blue")
 

@@ -1,7 +1,8 @@
 """Step 1: the blocks of an embedding, each centred and scaled to unit mean length."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,9 @@ POOLED, MIDDLE, LATE, PEAKS, SIDES = range(5)
 BLOCKS = 5
 SAMPLE = 2000
 CHUNK = 2048
+
+Spread = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+"""`map`, or a pool's, which gives the same results in the same order."""
 
 
 @dataclass(frozen=True)

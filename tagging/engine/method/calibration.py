@@ -41,7 +41,7 @@ class Evidence:
 def calibrate(views: Views, with_bias: bool) -> tuple[LinearMap, list[LinearMap]]:
     """The map from all the examples, and for each fold one whose views did not see it."""
     lesson = views.lesson
-    by_fold = [views.without(fold) for fold in range(lesson.fold_count)]
+    *by_fold, whole = lesson.spread(views.without, [*range(lesson.fold_count), None])
     evidence = _gather(lesson, by_fold)
     overall = _minimise(evidence, with_bias)
 
@@ -50,9 +50,7 @@ def calibrate(views: Views, with_bias: bool) -> tuple[LinearMap, list[LinearMap]
             return overall
         return _minimise(replace(evidence, weights=evidence.weights * (evidence.folds != fold)), with_bias)
 
-    return views.without(None).mixed(*overall), [
-        maps.mixed(*mix_for(fold)) for fold, maps in enumerate(by_fold)
-    ]
+    return whole.mixed(*overall), [maps.mixed(*mix_for(fold)) for fold, maps in enumerate(by_fold)]
 
 
 def _gather(lesson: Lesson, by_fold: list[LinearMap]) -> Evidence:

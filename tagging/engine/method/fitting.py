@@ -1,22 +1,26 @@
 """Steps 1 to 4 in order: from labelled photos to a classifier and its held-out answers."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from tagging.engine.method.blocks import chunks
+from tagging.engine.method.blocks import Spread, chunks
 from tagging.engine.method.calibration import calibrate
 from tagging.engine.method.classifier import Classifier, Scores, from_sentences, probabilities_of
 from tagging.engine.method.detail import fit_detail
 from tagging.engine.method.examples import Examples
 from tagging.engine.method.groups import join_repeats
 from tagging.engine.method.held_out import HeldOut
-from tagging.engine.method.prototypes import LARGE, Lesson
+from tagging.engine.method.prototypes import Lesson
 from tagging.engine.method.scope import fit_gate
 from tagging.engine.method.sentences import fit_sentences
 from tagging.engine.method.views import Views
 from tagging.engine.question import Method, QuestionSpec
+
+# Each takes up to 200 MB more in a large fit.
+MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -25,23 +29,24 @@ class Fit:
     held_out: HeldOut
 
 
-def fit(question: QuestionSpec, sentences: np.ndarray, examples: Examples) -> Fit:
+def fit(question: QuestionSpec, sentences: np.ndarray, examples: Examples, threads: int = 1) -> Fit:
     """Learn a question from its tags' sentence embeddings (tags, width) and any number of examples."""
-    sentences, corrections = sentences.astype(np.float32), ~examples.measures
+    # BLAS's own threads spin while they wait for each other, which makes a fit crawl on a busy machine.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(threads, MOST_THREADS)) as pool:
+        return _fit(question.method, sentences.astype(np.float32), examples, pool.map)
+
+
+def _fit(method: Method, sentences: np.ndarray, examples: Examples, spread: Spread) -> Fit:
+    corrections = ~examples.measures
     if len(examples):
-        examples = join_repeats(examples)
+        examples = join_repeats(examples, spread)
     # Calibration needs something to tell apart, and something to hold out.
     if min(len(np.unique(examples.labels)), len(np.unique(examples.groups))) < 2:
         return _uncalibrated(sentences, examples)
-    # NumPy and SciPy each bring their own threads, which get in each other's way on small matrices.
-    with threadpool_limits(None if len(examples) > LARGE else 1, "blas"):
-        return _calibrated(question.method, sentences, examples, corrections)
 
-
-def _calibrated(method: Method, sentences: np.ndarray, examples: Examples, corrections: np.ndarray) -> Fit:
     detail, blocks = fit_detail(examples.embeddings, examples.groups)
     examples = replace(examples, embeddings=blocks)
-    lesson = Lesson(examples, len(sentences), corrections)
+    lesson = Lesson(examples, len(sentences), corrections, spread)
     linear, by_fold = calibrate(Views(method, sentences, lesson), with_bias=method != "plain")
 
     probabilities = np.empty((len(examples), len(sentences)))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import scipy
 
-from tagging.engine.method.blocks import POOLED, squared_distances
+from tagging.engine.method.blocks import POOLED, Spread, single, squared_distances
 from tagging.engine.method.examples import Examples
 
 # A photo repeats another that is this much nearer to it than its NEIGHBOUR-th nearest of the same tag.
@@ -18,10 +19,10 @@ FARTHEST = 0.2
 BUCKET = 1500
 
 
-def join_repeats(examples: Examples) -> Examples:
+def join_repeats(examples: Examples, spread: Spread = map) -> Examples:
     """Put near duplicates in one group. They are one piece of evidence, so only one of them measures."""
     count = len(examples)
-    pairs = [_repeats(examples.embeddings[:, POOLED], rows) for rows in _buckets(examples)]
+    pairs = list(spread(partial(_repeats, examples.embeddings[:, POOLED]), _buckets(examples)))
     _, first, given = np.unique(examples.groups, return_index=True, return_inverse=True)
     repeats = _components(count, pairs)
     measuring = np.flatnonzero(examples.measures)
@@ -48,11 +49,11 @@ def _buckets(examples: Examples) -> Iterator[np.ndarray]:
             continue
         some = examples.embeddings[rows[:: len(rows) // 100], POOLED].astype(np.float32)
         widest = np.linalg.svd(some - some.mean(axis=0), full_matrices=False)[2][0]
-        pending += np.array_split(rows[np.argsort(examples.embeddings[rows, POOLED] @ widest)], 2)
+        pending += np.array_split(rows[np.argsort(single(examples.embeddings[rows, POOLED]) @ widest)], 2)
 
 
 def _repeats(pooled: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    points = pooled[rows].astype(np.float32)
+    points = single(pooled[rows])
     points -= points.mean(axis=0)
     squared = squared_distances(points, points)
     rank = min(NEIGHBOUR, len(rows) // 2 + 1, len(rows) - 1)

@@ -1,10 +1,11 @@
 """Each tag's average embedding, over all the examples or with one fold left out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tagging.engine.method.blocks import chunks, fit_scaling, flat
+from tagging.engine.method.blocks import Spread, chunks, fit_scaling, flat
 from tagging.engine.method.examples import Examples
 from tagging.engine.method.groups import deal_folds
 
@@ -42,17 +43,30 @@ class Prototypes:
 class Lesson:
     """Examples that are scaled, weighted, dealt into folds and summed by fold and tag."""
 
-    def __init__(self, examples: Examples, tag_count: int, corrections: np.ndarray) -> None:
+    def __init__(
+        self, examples: Examples, tag_count: int, corrections: np.ndarray, spread: Spread = map
+    ) -> None:
         self.embeddings, self.labels, self.tag_count = examples.embeddings, examples.labels, tag_count
         self.scaling = fit_scaling(examples.embeddings)
         self.weights = _weights(corrections)
         self.folds = deal_folds(examples, 5 if len(examples) > PLENTY else 10)
         self.group_count = len(np.unique(examples.groups))
         self.fold_count = int(self.folds.max()) + 1
-        self._sums = np.zeros((self.fold_count, tag_count, self.scaling.centre.size), np.float32)
-        for fold, sums in enumerate(self._sums):
-            for rows in chunks(np.flatnonzero(self.folds == fold)):
-                sums += self._membership(rows) @ flat(self.scaled(rows))
+        self.spread = spread
+        self._sums = self.by_fold(
+            lambda rows: self._membership(rows) @ flat(self.scaled(rows)),
+            (tag_count, self.scaling.centre.size),
+        )
+
+    def by_fold(self, term: Callable[[np.ndarray], np.ndarray], shape: tuple[int, int]) -> np.ndarray:
+        """For each fold, the sum of `term` over its rows, which it is given a few at a time."""
+        sums = np.zeros((self.fold_count, *shape), np.float32)
+        parts = [
+            rows for fold in range(self.fold_count) for rows in chunks(np.flatnonzero(self.folds == fold))
+        ]
+        for rows, part in zip(parts, self.spread(term, parts), strict=True):
+            sums[self.folds[rows[0]]] += part
+        return sums
 
     def scaled(self, rows: np.ndarray) -> np.ndarray:
         return self.scaling.apply(self.embeddings[rows])

@@ -12,7 +12,7 @@ from functools import reduce
 import numpy as np
 import scipy
 
-from tagging.engine.method.blocks import chunks, flat
+from tagging.engine.method.blocks import flat
 from tagging.engine.method.prototypes import LARGE, Lesson, Prototypes
 
 View = list[int]
@@ -76,13 +76,12 @@ class ScatterWhitener(Whitener):
     def __init__(self, lesson: Lesson) -> None:
         super().__init__(lesson)
         size = self.overall[0].size
-        # Only the upper triangles are filled in, which halves the work, and Cholesky reads no more.
-        self.scatters = np.zeros((lesson.fold_count, size, size), np.float32)
-        for fold, scatter in enumerate(self.scatters):
-            for rows in chunks(np.flatnonzero(lesson.folds == fold)):
-                rest = flat(self.residuals(rows))
-                rest *= np.sqrt(lesson.weights[rows, None])
-                scipy.linalg.blas.ssyrk(1, rest.T, beta=1, c=scatter.T, lower=True, overwrite_c=True)
+        self.scatters = lesson.by_fold(self._scatter, (size, size))
+
+    def _scatter(self, rows: np.ndarray) -> np.ndarray:
+        rest = flat(self.residuals(rows))
+        rest *= np.sqrt(self.lesson.weights[rows, None])
+        return rest.T @ rest
 
     def _solve(self, view: View, prototypes: Prototypes) -> Solved:
         _, blocks, width = self.overall.shape

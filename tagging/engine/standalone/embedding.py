@@ -10,11 +10,12 @@ import numpy as np
 from tqdm import tqdm
 
 from tagging.engine.encoder import Encoder
-from tagging.engine.encoder.cache import cache_root, digest, write_whole
+from tagging.engine.encoder.cache import cache_root, digest
 from tagging.engine.labels.label import LeftOut
 from tagging.engine.pipeline import Embedded, Job, embed_photos
 from tagging.engine.question import Framing
 from tagging.engine.standalone.folder import leave_out
+from tagging.engine.whole_files import write_whole
 
 ByFraming = dict[Framing, np.ndarray]
 

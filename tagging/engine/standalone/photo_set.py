@@ -59,7 +59,7 @@ class PhotoSet:
 
     def fit(self, question: QuestionSpec) -> Fit:
         sentences = self.encoder.embed_sentences(list(question.sentences.values()))
-        return fit(question, sentences, self.teaching(question))
+        return fit(question, sentences, self.teaching(question), self.encoder.threads)
 
 
 def _are_siblings(one: QuestionSpec, other: QuestionSpec) -> bool:
