@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, cast
+from typing import Any, Concatenate
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.contrib.auth.models import User
@@ -38,8 +38,8 @@ def project_page(roles: tuple[Role, ...]) -> Callable[[ProjectView], Callable[..
     def decorate(view: ProjectView) -> Callable[..., HttpResponseBase]:
         @wraps(view)
         def guarded(request: ProjectRequest, slug: str, **kwargs: Any) -> HttpResponseBase:
-            request.project = get_object_or_404(Project.objects.visible_to(request.user), slug=slug)
-            request.role = cast(Role, request.project.role_of(request.user))
+            project = get_object_or_404(Project.objects.with_role_of(request.user), slug=slug)
+            request.project, request.role = project, Role(project.role)
             if request.role not in roles:
                 raise PermissionDenied(f"This page is not open to a {request.role}.")
             return view(request, **kwargs)

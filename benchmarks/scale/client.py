@@ -14,6 +14,7 @@ from django.test import Client
 from benchmarks.scale.fill import SLUG
 
 CSRF = "c" * 32
+HAND = 6
 
 
 class Person:
@@ -29,8 +30,9 @@ class Person:
         }
         self.seconds: dict[str, list[float]] = defaultdict(list)
         self.errors: list[str] = []
+        self.hand: list[int] = []
 
-    def request(self, name: str, path: str, fields: dict[str, Any] | None = None) -> str:
+    def request(self, name: str, path: str, fields: Any = None) -> str:
         """A GET or, with fields, a POST as the page's script sends it. The time is kept under `name`."""
         started = time.perf_counter()
         if fields is None:
@@ -44,8 +46,14 @@ class Person:
         return response.data.decode()
 
     def review_one(self, question_id: int, truth: dict[int, int], turn: int) -> None:
-        card = self.request("Next photo", f"/p/{SLUG}/review/", {"count": 1, "turn": turn})
-        photo = int(re.findall(r'name="photo" value="(\d+)"', card)[0])
+        """As the page does, it keeps a few photos in hand, and says which."""
+        asked = [("count", HAND - len(self.hand)), ("turn", turn), *(("held", pk) for pk in self.hand)]
+        self.hand += map(
+            int, re.findall(r'data-photo="(\d+)"', self.request("Next photo", f"/p/{SLUG}/review/", asked))
+        )
+        if not self.hand:
+            return
+        photo = self.hand.pop(0)
         answer = {"photo": photo, "question": question_id, "tag": truth.get(photo, ""), "seconds": 2}
         self.request(
             "Saving an answer", f"/p/{SLUG}/review/answer/", answer | {"request_key": uuid.uuid4().hex}

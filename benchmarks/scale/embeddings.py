@@ -1,15 +1,14 @@
 """As many embeddings as a benchmark needs, made by perturbing real ones of 24 tags."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.support import shared_dir
 from tagging.engine.encoder import Encoder
-from tagging.engine.pipeline import Embedded, Job, embed_photos
 from tagging.engine.question import Framing
+from tagging.engine.standalone.embedding import embed_files
 
 SETS = ("handover", "leaves", "bananas", "figures")
 PER_TAG = 25
@@ -51,5 +50,4 @@ def read_stock(encoder: Encoder) -> Stock:
 
 
 def embed(encoder: Encoder, paths: list[Path]) -> np.ndarray:
-    outcomes = embed_photos(encoder, (Job(partial(path.open, "rb")) for path in paths))
-    return np.stack([outcome.embeddings[Framing()] for outcome in outcomes if isinstance(outcome, Embedded)])
+    return np.stack([found[Framing()] for found in embed_files(encoder, paths, [Framing()]).values()])

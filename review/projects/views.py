@@ -18,12 +18,7 @@ OWN_PAGE = {Role.REVIEWER: "review", Role.MANAGER: "report"}
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    user = cast(User, request.user)
-    if user.is_superuser:
-        projects = [(project, Role.ADMIN) for project in Project.objects.all()]
-    else:
-        members = user.memberships.select_related("project").order_by("project__name")
-        projects = [(member.project, Role(member.role)) for member in members]
+    projects = [(one, Role(one.role)) for one in Project.objects.with_role_of(cast(User, request.user))]
     return render(request, "projects/home.html", {"projects": projects})
 
 

@@ -77,7 +77,7 @@ def _step(answer: Answer, why: Reason, tags: dict[int, Tag], labelled: dict[tupl
         probabilities[tags[int(tag_id)].standing_id] += probability
     ranked = sorted(live, key=lambda tag: -probabilities[tag.pk])
     # Yes, no and the levels of a score keep their places, so that a key always means the same.
-    shown = live if question.type != "choice" else ranked[:LIKELIEST] if _is_long(live) else ranked
+    shown = live if question.kind.fixed_tags else ranked[:LIKELIEST] if _is_long(live) else ranked
     options = [Option(tag, probabilities[tag.pk], tag == ranked[0]) for tag in shown]
     near = (labelled.get((pk, question.pk)) for pk in answer.neighbours or [])
     neighbours = [(other.photo, tags[other.tag_id]) for other in near if other and other.tag_id]
@@ -89,7 +89,7 @@ def _live(answer: Answer, tags: dict[int, Tag]) -> list[Tag]:
 
 
 def _is_long(tags: list[Tag]) -> bool:
-    return len(tags) > SHORT_LIST and tags[0].question.type == "choice"
+    return len(tags) > SHORT_LIST and not tags[0].question.kind.fixed_tags
 
 
 def _labelled(answers: Sequence[Answer]) -> dict[tuple[int, int], Answer]:

@@ -1,19 +1,26 @@
-"""Who holds which photo. Claims change under the project's lock, so two reviewers never get the same one."""
+"""Who holds which photo. A claim is one conditional write, so two reviewers never get the same one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from review.models import Claim, Skip
-from tagging.locking import changing
-from tagging.models import Answer, Photo, Project, Tag
+from tagging.locking import changing, turn_to_write
+from tagging.models import Photo, Project, Tag
 
 CLAIM_LASTS = timedelta(minutes=5)
 SKIP_LASTS = timedelta(minutes=30)
+# The ORM has no upsert with a condition.
+TAKE_IF_FREE = """
+    INSERT INTO review_claim (photo_id, project_id, user_id, until) VALUES {}
+    ON CONFLICT (photo_id) DO UPDATE SET user_id = excluded.user_id, until = excluded.until
+    WHERE review_claim.user_id = excluded.user_id OR review_claim.until <= %s
+"""
 
 
 @dataclass(frozen=True)
@@ -35,20 +42,28 @@ class Reviewer:
     def may_have(self) -> Q:
         return ~self.held_by_others() & ~self.skipped()
 
-    def claim(self, photo_ids: Sequence[int]) -> None:
-        """Take or renew these photos, found with `may_have` under the lock that the caller holds."""
-        until = timezone.now() + CLAIM_LASTS
-        Claim.objects.bulk_create(
-            [Claim(photo_id=pk, project=self.project, user=self.user, until=until) for pk in photo_ids],
-            update_conflicts=True,
-            unique_fields=["photo"],
-            update_fields=["user", "until"],
-        )
+    def claim(self, photo_ids: set[int]) -> set[int]:
+        """Take or renew those of these photos that nobody else holds, and return them."""
+        if not photo_ids:
+            return photo_ids
+        now = timezone.now()
+        start, end = map(connection.ops.adapt_datetimefield_value, (now, now + CLAIM_LASTS))
+        # In order, so that two statements cannot each wait for a row of the other's.
+        values = [value for pk in sorted(photo_ids) for value in (pk, self.project.pk, self.user.pk, end)]
+        with turn_to_write(), connection.cursor() as cursor:
+            cursor.execute(
+                TAKE_IF_FREE.format(", ".join(["(%s, %s, %s, %s)"] * len(photo_ids))), [*values, start]
+            )
+            if cursor.rowcount == len(photo_ids):
+                return photo_ids
+        return set(Claim.objects.filter(photo__in=photo_ids, user=self.user).values_list("photo", flat=True))
 
     def release(self, photo_ids: Sequence[int]) -> None:
         """Give these photos up, and clear away the claims that have lapsed."""
         ended = Q(user=self.user, photo__in=photo_ids) | Q(until__lte=timezone.now())
-        Claim.objects.filter(ended, project=self.project).delete()
+        # One that is being taken over is left, since waiting for it could deadlock.
+        idle = Claim.objects.filter(ended, project=self.project).select_for_update(skip_locked=True)
+        Claim.objects.filter(pk__in=idle).delete()
 
     def skip(self, photo_ids: Sequence[int]) -> None:
         now = timezone.now()
@@ -64,8 +79,7 @@ class Reviewer:
         """Hold these photos again, unless someone else does by now."""
         with changing(self.project.pk):
             self._skips().filter(photo__in=photo_ids).delete()
-            answers = Answer.objects.filter(self.may_have(), photo__in=self.photos(photo_ids))
-            self.claim(list(set(answers.values_list("photo", flat=True))))
+            self.claim(set(self.photos(photo_ids).values_list("pk", flat=True)))
 
     def forget_skips(self) -> None:
         self._skips().delete()

@@ -7,7 +7,6 @@ from django.db.models import F, Q
 
 from review.queue.claims import Reviewer
 from review.queue.waiting import Queue, waiting_on
-from tagging.locking import changing
 
 # One photo in this many is an audit, while both kinds wait.
 AUDIT_EVERY = 4
@@ -37,23 +36,30 @@ class Deal:
 
 def deal(reviewer: Reviewer, queue: Queue, wanted: Wanted) -> Deal:
     """Claim the next photos, lowest margin first with audits mixed in, and renew the claims on those held."""
-    with changing(reviewer.project.pk):
-        free = reviewer.may_have() & ~Q(photo__in=wanted.held)
-        audits, every = _audits(queue, free, wanted.count)
-        return claim_with_held(
-            reviewer, _mix(_lowest(queue, free, wanted.count), audits, every, wanted), wanted
-        )
+    free = reviewer.may_have() & ~Q(photo__in=wanted.held)
+    audits, every = _audits(queue, free, wanted.count)
+    offered = _mix(_lowest(queue, free, wanted.count), audits, every, wanted)
+    dealt = claim_with_held(reviewer, offered, wanted)
+    if dealt.photo_ids == offered:
+        return dealt
+    # Another reviewer took some in the same moment.
+    taken = len(dealt.photo_ids)
+    rest = deal(
+        reviewer, queue, Wanted(wanted.count - taken, [*wanted.held, *dealt.photo_ids], wanted.turn + taken)
+    )
+    return Deal([*dealt.photo_ids, *rest.photo_ids], dealt.lost)
 
 
 def claim_with_held(reviewer: Reviewer, photo_ids: list[int], wanted: Wanted) -> Deal:
-    """The caller holds the project's lock."""
-    kept = still_to_answer(reviewer, wanted.held)
-    reviewer.claim([*kept, *photo_ids])
-    return Deal(photo_ids, [pk for pk in wanted.held if pk not in kept])
+    """Deals those of the photos that are still free."""
+    ours = reviewer.claim(still_to_answer(reviewer, wanted.held) | {*photo_ids})
+    return Deal([pk for pk in photo_ids if pk in ours], [pk for pk in wanted.held if pk not in ours])
 
 
 def still_to_answer(reviewer: Reviewer, photo_ids: Sequence[int]) -> set[int]:
-    answers = waiting_on(reviewer.project, photo_ids).filter(reviewer.may_have())
+    if not photo_ids:
+        return set()
+    answers = waiting_on(reviewer.project, photo_ids).exclude(reviewer.skipped())
     return set(answers.values_list("photo", flat=True))
 
 

@@ -10,7 +10,6 @@ from django.db.models.functions import Substr
 from review.queue.claims import Reviewer
 from review.queue.dealing import Wanted, claim_with_held
 from review.queue.waiting import Queue
-from tagging.locking import changing
 from tagging.models import Embedding, Photo, SentenceEmbedding, Tag
 from tagging.models.answer import AnswerQuerySet
 
@@ -49,22 +48,25 @@ def deal_sheet(reviewer: Reviewer, queue: Queue, tag: Tag, wanted: Wanted) -> tu
     free = reviewer.may_have() & ~Q(photo__in=wanted.held)
     waiting = queue.queued(tag.question).filter(free)
     room = SHEET if wanted.count else 0
-    clearest = waiting.filter(suggestion=tag).order_by("-margin").values_list("photo", "abstain")[:room]
-    # Compared outside the lock, so whether they are still free is asked again inside it.
-    ranked = _closest(tag, waiting.exclude(suggestion=tag))[:room] if clearest.count() < room else []
-    with changing(reviewer.project.pk):
-        suggested = dict(clearest)
-        still_free = set(waiting.filter(photo__in=ranked).values_list("photo", flat=True)) - set(suggested)
-        closest = [pk for pk in ranked if pk in still_free][: room - len(suggested)]
-        deal = claim_with_held(reviewer, [*suggested, *closest], wanted)
-        photos = Photo.objects.in_bulk(deal.photo_ids)
+    clearest = waiting.filter(suggestion=tag).order_by("-margin")[:room]
+    suggested = dict(clearest.values_list("photo", "abstain"))
+    spare = room - len(suggested)
+    closest = (
+        [pk for pk in _closest(tag, waiting.exclude(suggestion=tag)) if pk not in suggested] if spare else []
+    )
+    deal = claim_with_held(reviewer, [*suggested, *closest[:spare]], wanted)
+    found = Photo.objects.in_bulk(deal.photo_ids)
+    photos = [found[pk] for pk in deal.photo_ids if pk in found]
     sheet = Sheet(
         tag,
-        suggested=[photos[pk] for pk, abstain in suggested.items() if not abstain],
-        abstained=[photos[pk] for pk, abstain in suggested.items() if abstain],
-        closest=[photos[pk] for pk in closest],
+        suggested=[photo for photo in photos if suggested.get(photo.pk) is False],
+        abstained=[photo for photo in photos if suggested.get(photo.pk)],
+        closest=[photo for photo in photos if photo.pk not in suggested],
     )
-    return sheet if photos else None, deal.lost
+    if deal.photo_ids or not (suggested or closest):
+        return sheet if photos else None, deal.lost
+    # Another reviewer took them all in the same moment.
+    return deal_sheet(reviewer, queue, tag, wanted)
 
 
 def _closest(tag: Tag, answers: AnswerQuerySet) -> list[int]:

@@ -12,7 +12,7 @@ from django_htmx.http import trigger_client_event
 from review.access import REVIEWERS, ProjectRequest, project_page
 from review.queue.cards import cards_for
 from review.queue.claims import Reviewer
-from review.queue.dealing import Wanted, deal, still_to_answer
+from review.queue.dealing import Deal, deal, still_to_answer
 from review.queue.forms import QueueForm
 from review.queue.grid import deal_sheet, groups
 from review.queue.outlook import Outlook
@@ -29,8 +29,8 @@ def review(request: ProjectRequest) -> HttpResponse:
     queue, wanted = form.queue(), form.wanted()
     reviewer = Reviewer(request.project, request.user)
     # A plain form comes back holding its photo, which may have more questions.
-    unfinished = [] if request.POST else list(still_to_answer(reviewer, wanted.held))
-    dealt = deal(reviewer, queue, Wanted(0, unfinished) if unfinished else wanted)
+    unfinished = [] if request.POST else list(reviewer.claim(still_to_answer(reviewer, wanted.held)))
+    dealt = Deal([], []) if unfinished else deal(reviewer, queue, wanted)
     context = {
         "queue": queue,
         "cards": cards_for(queue, unfinished or dealt.photo_ids),

@@ -70,6 +70,12 @@ class HumanTag(models.Model):
         return str(self.tag or "None of these")
 
 
+# Suggested, but not clear enough to tag.
+QUEUED = Q(source=Source.OPEN, audit=False, margin__isnull=False)
+# Drawn for a person to tag blind, whether or not it has an automatic tag meanwhile.
+AWAITING_AUDIT = Q(audit=True, human_tag=None)
+
+
 class AnswerQuerySet(models.QuerySet["Answer"]):
     def open(self) -> "AnswerQuerySet":
         return self.filter(source=Source.OPEN)
@@ -81,12 +87,10 @@ class AnswerQuerySet(models.QuerySet["Answer"]):
         return self.filter(source=Source.HUMAN)
 
     def queued(self) -> "AnswerQuerySet":
-        """Suggested, but not clear enough to tag."""
-        return self.open().filter(audit=False, margin__isnull=False)
+        return self.filter(QUEUED)
 
     def awaiting_audit(self) -> "AnswerQuerySet":
-        """Drawn for a person to tag blind, whether or not it has an automatic tag meanwhile."""
-        return self.filter(audit=True, human_tag=None)
+        return self.filter(AWAITING_AUDIT)
 
     def audited(self) -> "AnswerQuerySet":
         return self.filter(audit=True, human_tag__origin=Origin.AUDIT)
@@ -201,6 +205,10 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return f"Photo {self.photo_id}, question {self.question_id}"
+
+    @property
+    def awaits_audit(self) -> bool:
+        return self.audit and self.source != Source.HUMAN
 
     @property
     def tagged_at(self) -> datetime | None:

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q, Value
 from django.utils import timezone
 
 from tagging.engine.errors import CertoError
@@ -14,8 +16,14 @@ class Role(models.TextChoices):
 
 
 class ProjectQuerySet(models.QuerySet["Project"]):
-    def visible_to(self, user: User) -> "ProjectQuerySet":
-        return self.all() if user.is_superuser else self.filter(members__user=user)
+    def with_role_of(self, user: User) -> models.QuerySet[Any]:
+        """The projects that a user may open, each with their `role` in it.
+
+        Whoever runs the install is an admin of every project, including those made by a command.
+        """
+        if user.is_superuser:
+            return self.annotate(role=Value(Role.ADMIN.value))
+        return self.filter(members__user=user).annotate(role=F("members__role"))
 
     def named(self, slug: str) -> "Project":
         if project := self.filter(slug=slug).first():
@@ -46,10 +54,7 @@ class Project(models.Model):
         return self.name
 
     def role_of(self, user: User) -> Role | None:
-        """Whoever runs the install is an admin of every project, including those made by a command."""
-        if user.is_superuser:
-            return Role.ADMIN
-        role = self.members.filter(user=user).values_list("role", flat=True).first()
+        role = Project.objects.with_role_of(user).filter(pk=self.pk).values_list("role", flat=True).first()
         return Role(role) if role else None
 
 
