@@ -40,7 +40,7 @@ def tag_payload(answer: Answer) -> Payload:
         "source": answer.source or None,
         "tagged_by": answer.human_tag.author_name if answer.human_tag else None,
         "tagged_at": answer.tagged_at,
-        "awaiting_audit": answer.audit and not answer.human_tag,
+        "awaiting_audit": answer.awaits_audit,
     }
 
 

@@ -1,13 +1,14 @@
 """Adding and changing questions and their tags. No human tag is touched by any of it."""
 
 import unicodedata
-from itertools import islice
 
 from django.db.models import F
+from more_itertools import chunked
 
 from tagging.engine.errors import CertoError
 from tagging.engine.question import QuestionSpec
-from tagging.engine.recipe import MOST_TAGS, fold
+from tagging.engine.question_types import MOST_TAGS
+from tagging.engine.recipe import fold
 from tagging.ingest import open_answers
 from tagging.locking import changing
 from tagging.models import Embedding, Priority, Project, Question, Status, Tag, TagPolicy
@@ -71,7 +72,7 @@ def find_tag(question: Question, key: str) -> Tag | None:
 
 
 def add_tag(question: Question, key: str, sentence: str = "") -> Tag:
-    _require_choice(question)
+    _require_free_tags(question)
     with changing(question.project_id):
         tag = _create_tag(question, key, sentence)
         uncalibrate(question)
@@ -86,7 +87,7 @@ def edit_tag(tag: Tag, key: str, sentence: str) -> None:
         if (key, sentence) == (tag.key, tag.sentence):
             return
         if key != tag.key:
-            _require_choice(tag.question)
+            _require_free_tags(tag.question)
             if find_tag(tag.question, key) not in (None, tag):
                 raise CertoError(f"There is already a tag “{key}”; merge the two instead.")
             tag.answers.update(version=version)
@@ -146,7 +147,7 @@ def _create_tag(question: Question, key: str, sentence: str) -> Tag:
 
 
 def _retire(tag: Tag) -> None:
-    _require_choice(tag.question)
+    _require_free_tags(tag.question)
     if not Tag.objects.filter(pk=tag.pk, merged_into=None).update(retired=True):
         raise CertoError(f"“{tag}” has already been merged into another tag.")
     if tag.question.tags.live().count() < 2:
@@ -159,9 +160,9 @@ def _require_room(question: Question) -> None:
         raise CertoError(f"A question can have at most {MOST_TAGS} tags.")
 
 
-def _require_choice(question: Question) -> None:
-    if question.type != "choice":
-        raise CertoError("Yes/no and score questions have fixed tags; only their sentences can change.")
+def _require_free_tags(question: Question) -> None:
+    if question.kind.fixed_tags:
+        raise CertoError(f"{question.kind.label} questions have fixed tags; only their sentences can change.")
 
 
 def _checked(key: str) -> str:
@@ -171,8 +172,7 @@ def _checked(key: str) -> str:
 
 
 def _ask_of_every_photo(question: Question, version: int) -> None:
-    photos = question.project.photos.only("created_at").iterator()
-    while batch := list(islice(photos, 2000)):
+    for batch in chunked(question.project.photos.only("created_at").iterator(), 2000):
         open_answers(batch, [question], version)
 
 

@@ -8,6 +8,7 @@ from ninja import Field
 from pydantic import BaseModel, ConfigDict, Json, WithJsonSchema
 
 from review.api.waiting import LONGEST_WAIT
+from tagging.engine.question_types import QuestionType
 
 # PostgreSQL refuses NUL in any text.
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$")]
@@ -119,7 +120,7 @@ class ChangePage(Page):
 
 class Question(BaseModel):
     key: str
-    type: Literal["choice", "noul", "score"]
+    type: QuestionType
     instructions: str
     tags: dict[str, str] = Field(description="Each tag's key, and its sentence.")
     threshold: float | None = Field(description="The lowest margin that is tagged automatically, if any is.")

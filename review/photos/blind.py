@@ -13,10 +13,6 @@ def is_blind(role: Role) -> bool:
     return role in REVIEWERS
 
 
-def awaits_audit(answer: Answer) -> bool:
-    return answer.audit and answer.source != Source.HUMAN
-
-
 def is_hidden(answer: Answer, role: Role) -> bool:
     """Whether its suggestion, and its automatic tag if it has one, must be kept from this role."""
-    return is_blind(role) and awaits_audit(answer)
+    return is_blind(role) and answer.awaits_audit

@@ -4,7 +4,6 @@ from django import forms
 from django.contrib.auth.models import User
 from django.http import QueryDict
 
-from review.photos.blind import awaits_audit
 from tagging.engine.errors import CertoError
 from tagging.human_tags import change_tag, give_tag, withdraw_tag
 from tagging.models import Answer, HumanTag, Origin
@@ -42,6 +41,6 @@ class TagForm(forms.Form):
         if replaced:
             return f"Changed to “{change_tag(replaced, tag, user)}”."
         # This page hides the suggestion as the queue does, so the audit still counts.
-        origin = Origin.AUDIT if awaits_audit(answer) else Origin.REVIEW
+        origin = Origin.AUDIT if answer.awaits_audit else Origin.REVIEW
         given = HumanTag(photo=answer.photo, question=answer.question, tag=tag, origin=origin, author=user)
         return f"Tagged “{give_tag(given)}”."

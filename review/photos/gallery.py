@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from review.access import ProjectRequest
-from review.photos.blind import awaits_audit, is_hidden
+from review.photos.blind import is_hidden
 from tagging.models import Answer, Photo, Question, Tag
 
 PAGE = 60
@@ -60,4 +60,4 @@ def _tile(photo: Photo, answer: Answer | None, request: ProjectRequest) -> Tile:
         return Tile(photo)
     if is_hidden(answer, request.role):
         return Tile(photo, awaits_audit=True)
-    return Tile(photo, answer.source, awaits_audit(answer), answer.tag)
+    return Tile(photo, answer.source, answer.awaits_audit, answer.tag)

@@ -7,7 +7,7 @@ from typing import Literal
 from django.contrib.auth.models import User
 
 from review.access import REVIEWERS
-from review.photos.blind import awaits_audit, is_hidden
+from review.photos.blind import is_hidden
 from tagging.models import Answer, HumanTag, Photo, Role, Tag
 
 LIKELIEST = 3
@@ -46,7 +46,7 @@ def standings_of(photo: Photo, user: User, role: Role) -> list[Standing]:
         standings.append(
             Standing(
                 answer=answer,
-                awaits_audit=awaits_audit(answer),
+                awaits_audit=answer.awaits_audit,
                 hidden=hidden,
                 likeliest=[] if hidden else _likeliest(answer, tags),
                 events=sorted(events, key=lambda event: event.at)[::-1],

@@ -5,11 +5,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from review.access import ADMINS, EVERYONE, MANAGERS, REVIEWERS, ProjectRequest, project_page
+from review.choosing import chosen_question
 from review.photos.filters import AnswerFilter, PhotoFilter, is_used, matching_ids
 from review.photos.forms import TagForm
 from review.photos.gallery import cursor_of, gallery_of
 from review.photos.history import standings_of
-from review.setup.choosing import chosen_question
 from tagging.deletion import delete_photo
 from tagging.engine.errors import CertoError
 from tagging.human_tags import NotYours

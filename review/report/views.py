@@ -4,13 +4,13 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from review.access import MANAGERS, ProjectRequest, project_page
+from review.choosing import chosen_question
 from review.photos.gallery import cursor_of, gallery_of
 from review.report.behind import NONE_OF_THESE, suggestions_behind, with_mistakes_noted
 from review.report.figures import report_for
 from review.report.forms import EVIDENCE, ReportForm, SelectionForm
 from review.report.page import arrange, recent_starts
 from review.report.spreadsheet import report_rows
-from review.setup.choosing import chosen_question
 from tagging.exports.spreadsheet import csv_lines
 from tagging.models import Question
 

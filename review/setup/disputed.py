@@ -5,8 +5,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from review.access import ADMINS, ProjectRequest, project_page
+from review.choosing import chosen_question, posted_tag
 from review.refusals import refusal_as_message
-from review.setup.choosing import chosen_question, posted_tag
 from tagging.disputes import change_disputed, disputes, keep_disputed
 from tagging.models import HumanTag
 

@@ -4,8 +4,9 @@ from typing import Any, cast
 from django import forms
 from django.utils.text import slugify
 
-from tagging.engine.question import Box, Framing, QuestionSpec, QuestionType
-from tagging.engine.recipe import MOST_LEVELS, MOST_TAGS, fold
+from tagging.engine.question import Box, Framing, QuestionSpec
+from tagging.engine.question_types import MOST_LEVELS, MOST_TAGS, QuestionType
+from tagging.engine.recipe import fold
 from tagging.models import Question
 from tagging.questions import MAX_KEY, sentence_for
 

@@ -6,8 +6,8 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from review.access import ADMINS, ProjectRequest, project_page
+from review.choosing import chosen_question
 from review.refusals import refusal_as_message
-from review.setup.choosing import chosen_question
 from tagging.models import CalibrationRun
 from tagging.runs import calibration_file
 

@@ -6,8 +6,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from review.access import ADMINS, ProjectRequest, project_page
+from review.choosing import posted_tag
 from review.refusals import refusal_as_message, refusal_on
-from review.setup.choosing import posted_tag
 from review.setup.question_forms import MAX_SENTENCE
 from tagging import questions
 from tagging.models import Tag, TagPolicy
@@ -28,7 +28,7 @@ class EditTagForm(TagForm):
 
     def __init__(self, request: ProjectRequest, tag: Tag) -> None:
         super().__init__(request.POST or None, initial=forms.model_to_dict(tag))
-        self.fields["key"].disabled = tag.question.type != "choice"
+        self.fields["key"].disabled = tag.question.kind.fixed_tags
 
 
 @project_page(ADMINS)

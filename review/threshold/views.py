@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from review.access import ADMINS, ProjectRequest, project_page
+from review.choosing import chosen_question
 from review.refusals import refusal_as_message
-from review.setup.choosing import chosen_question
 from review.threshold.photos import either_side, photos_a_day
 from review.threshold.stops import offer
 from tagging.models import Question, ThresholdChange

@@ -16,7 +16,7 @@ def answer(
     second, first = sorted(by_tag.values())[-2:]
     return {
         "type": spec.type,
-        **_fields_of_type(spec, by_tag),
+        **_rounded(spec.kind.answer(spec.sentences, by_tag)),
         "margin": round(first - second, DIGITS),
         "confidence": round(float(confidence), DIGITS),
         "abstain": bool(abstain),
@@ -24,11 +24,7 @@ def answer(
     }
 
 
-def _fields_of_type(spec: QuestionSpec, by_tag: dict[str, float]) -> dict[str, Any]:
-    rounded = {tag: round(probability, DIGITS) for tag, probability in by_tag.items()}
-    if spec.type == "noul":
-        return {"noul": rounded["true"]}
-    if spec.type == "score":
-        expected = sum(level * probability for level, probability in enumerate(by_tag.values()))
-        return {"score": round(expected, DIGITS), "probabilities": rounded, "legend": dict(spec.sentences)}
-    return {"choice": max(by_tag, key=by_tag.__getitem__), "probabilities": rounded}
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    return round(value, DIGITS) if isinstance(value, float) else value

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-QuestionType = Literal["choice", "noul", "score"]
+from tagging.engine.question_types import KINDS, Choice, QuestionType
+
 Method = Literal["certo", "blended", "plain"]
 Box = tuple[float, float, float, float]
 
@@ -34,6 +35,10 @@ class QuestionSpec:
     """Tag to sentence. Its order is the order of every array's tag axis."""
     method: Method = "certo"
     framing: Framing = Framing()
+
+    @property
+    def kind(self) -> Choice:
+        return KINDS[self.type]
 
     @property
     def tags(self) -> list[str]:

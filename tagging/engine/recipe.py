@@ -19,10 +19,9 @@ from pydantic import (
 )
 
 from tagging.engine.errors import CertoError
-from tagging.engine.question import Box, Framing, Method, QuestionSpec, QuestionType
+from tagging.engine.question import Box, Framing, Method, QuestionSpec
+from tagging.engine.question_types import KINDS, QuestionType
 
-MOST_TAGS = 255
-MOST_LEVELS = 10
 OTHER_FOLDERS = "*"
 PLAINER_REASONS = {
     "extra_forbidden": "Certo has no such key",
@@ -128,13 +127,11 @@ class _Question(BaseModel):
             return written
         question = {key: value for key, value in written.items() if value is not None}
         if isinstance(kind := question.get("type"), str):
-            question["type"] = "noul" if fold(kind) == "yes_no" else fold(kind)
+            question["type"] = kind = "noul" if fold(kind) == "yes_no" else fold(kind)
+            if kind in KINDS:
+                question["criteria"] = KINDS[kind].criteria(question.get("criteria", {}))
         if question.get("labels") == "folder":
             del question["labels"]
-        if question.get("type") == "score":
-            if not isinstance(levels := question.get("criteria"), list):
-                raise ValueError("The criteria of a score are a list of sentences, lowest level first")
-            question["criteria"] = {str(level): sentence for level, sentence in enumerate(levels)}
         return question
 
     @field_validator("crop")
@@ -147,21 +144,13 @@ class _Question(BaseModel):
 
     @model_validator(mode="after")
     def _tags_suit_the_type(self) -> Self:
-        most = MOST_LEVELS if self.type == "score" else MOST_TAGS
-        if self.type == "noul":
-            if strangers := self.criteria.keys() - {"true", "false"}:
-                raise ValueError(f"The criteria of a yes/no are 'true' and 'false', not {_listed(strangers)}")
-        elif not 2 <= len(self.criteria) <= most:
-            raise ValueError(f"A {self.type} has 2 to {most} criteria, not {len(self.criteria)}")
         tags = self.sentences()
         if unknown := [tag for tag in (self.labels or {}).values() if fold(tag) not in map(fold, tags)]:
             raise ValueError(f"Its labels name the tag {unknown[0]!r}, but its tags are {_listed(tags)}")
         return self
 
-    def sentences(self) -> dict[str, str]:
-        if self.type == "noul":
-            return {"true": f"{self.instructions} Yes.", "false": f"{self.instructions} No."} | self.criteria
-        return self.criteria
+    def sentences(self) -> Mapping[str, str]:
+        return KINDS[self.type].sentences(self.instructions, self.criteria)
 
     def folders(self) -> dict[str, str]:
         tags = {fold(tag): tag for tag in self.sentences()}

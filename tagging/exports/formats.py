@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
+
+from more_itertools import chunked
 
 from tagging.exports import folders, label_studio
 from tagging.exports.rows import Row, read_rows
@@ -20,12 +22,12 @@ class Format(NamedTuple):
 
 
 def _csv(project: Project) -> Iterator[bytes]:
-    return _chunked(csv_lines(chain([Row._fields], read_rows(project))))
+    return _encoded(csv_lines(chain([Row._fields], read_rows(project))))
 
 
 def _json_lines(project: Project) -> Iterator[bytes]:
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    return _chunked(encode(row._asdict()) + "\n" for row in read_rows(project))
+    return _encoded(encode(row._asdict()) + "\n" for row in read_rows(project))
 
 
 def _folders(project: Project) -> Iterator[bytes]:
@@ -33,13 +35,11 @@ def _folders(project: Project) -> Iterator[bytes]:
 
 
 def _label_studio(project: Project) -> Iterator[bytes]:
-    return _chunked(label_studio.lines(read_rows(project)))
+    return _encoded(label_studio.lines(read_rows(project)))
 
 
-def _chunked(lines: Iterable[str]) -> Iterator[bytes]:
-    rest = iter(lines)
-    while chunk := "".join(islice(rest, LINES_PER_CHUNK)):
-        yield chunk.encode()
+def _encoded(lines: Iterable[str]) -> Iterator[bytes]:
+    return ("".join(some).encode() for some in chunked(lines, LINES_PER_CHUNK))
 
 
 FORMATS = {

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tagging.engine.errors import CertoError
+from tagging.engine.whole_files import keep_whole
 from tagging.exports.folders import Member
-from tagging.storage.local import keep_whole
 
 
 def write_file(target: Path, chunks: Iterable[bytes]) -> None:

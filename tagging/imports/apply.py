@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
+from more_itertools import chunked
 
 from tagging import files, ingest
 from tagging.engine.labels.vocabulary import Vocabulary
 from tagging.engine.question import QuestionSpec
+from tagging.engine.question_types import KINDS
 from tagging.engine.recipe import fold
-from tagging.imports.gathering import batches
+from tagging.imports.gathering import BATCH
 from tagging.imports.plan import Given, Plan, overruled
 from tagging.locking import changing
 from tagging.models import Answer, HumanTag, ImportedFile, Origin, Photo, Priority, Question, Tag, Upload
@@ -28,7 +30,7 @@ def apply(upload: Upload, plan: Plan) -> Iterator[int]:
             _extend_question(upload, vocabulary)
     questions = upload.project.questions.prefetch_related("tags")
     tags = {question.key: (question, {tag.key: tag for tag in question.tags.all()}) for question in questions}
-    for hashes in batches(plan.photos):
+    for hashes in chunked(plan.photos, BATCH):
         waiting = list(upload.files.waiting().filter(sha256__in=hashes).order_by("pk"))
         changed = [h for h in hashes if h in plan.groups or any(h in given for given in plan.tags.values())]
         if waiting or changed:
@@ -48,10 +50,9 @@ def _extend_question(upload: Upload, vocabulary: Vocabulary) -> None:
 
 
 def _spec_of(new: Vocabulary) -> QuestionSpec:
-    if new.type == "noul":
-        sentences = {"true": f"{new.instructions}: yes", "false": f"{new.instructions}: no"}
-        return QuestionSpec(new.key, "noul", new.instructions, sentences)
-    return QuestionSpec(new.key, "choice", new.instructions, {key: sentence_for(key) for key in new.tags})
+    named = {key: sentence_for(key) for key in new.tags}
+    sentences = named if new.can_grow else KINDS[new.type].sentences(new.instructions, {})
+    return QuestionSpec(new.key, new.type, new.instructions, sentences)
 
 
 def _record(upload: Upload, plan: Plan, waiting: list[ImportedFile], changed: list[str], tags: Tags) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import chain
 from threading import RLock
 
+from more_itertools import chunked
+
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import Label, LeftOut
 from tagging.engine.labels.labelling import Labelling
@@ -12,7 +14,7 @@ from tagging.engine.labels.matching import Named
 from tagging.engine.labels.walking import Entry, is_clutter
 from tagging.imports import archives, attachments
 from tagging.imports.apply import apply
-from tagging.imports.gathering import Gathering, batches, gather
+from tagging.imports.gathering import BATCH, Gathering, gather
 from tagging.imports.plan import make_plan
 from tagging.imports.routing import Choices
 from tagging.ingest import printable
@@ -53,7 +55,7 @@ def take(upload: Upload, entry: Entry, reference: str = "") -> Receipt:
 
 
 def leave_out(upload: Upload, left_out: Iterable[LeftOut]) -> None:
-    for batch in batches(left_out):
+    for batch in chunked(left_out, BATCH):
         Omission.objects.bulk_create(
             Omission(upload=upload, place=printable(item.place), reason=printable(item.reason))
             for item in batch
@@ -79,7 +81,7 @@ def _unpacked(archive: Entry) -> Iterator[Entry | LeftOut]:
 
 
 def _take_all(upload: Upload, found: Iterable[Entry | LeftOut], reference: str, receipt: Receipt) -> None:
-    for batch in batches(found):
+    for batch in chunked(found, BATCH):
         results: list[Named | LeftOut] = []
         entries = []
         for entry in batch:

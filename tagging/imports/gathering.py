@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
-from typing import TypeVar
 
 from django.core.files.storage import default_storage
+from more_itertools import chunked
 
 from tagging import files, ingest
 from tagging.engine.errors import CertoError
@@ -22,8 +21,6 @@ BATCH = 250
 # Most of a file's time goes in waiting for a disk or a bucket.
 THREADS = 4
 
-Item = TypeVar("Item")
-
 
 @dataclass(frozen=True)
 class Gathering:
@@ -32,16 +29,10 @@ class Gathering:
     dry_run: bool = False
 
 
-def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
-
-
 def gather(gathering: Gathering, entries: Iterable[Entry]) -> Iterator[Named | LeftOut]:
     """One result for each entry. What was stored is saved batch by batch, so a stopped import resumes."""
     with ThreadPoolExecutor(THREADS) as pool:
-        for batch in batches(entries):
+        for batch in chunked(entries, BATCH):
             keyed = {_key(entry, gathering.in_place): entry for entry in batch}
             known = _remembered(gathering.upload, list(keyed))
             new = [entry for key, entry in keyed.items() if key not in known]

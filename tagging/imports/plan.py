@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db.models.functions import Coalesce
+from more_itertools import chunked
 
 from tagging.engine.labels.label import Label, LeftOut
 from tagging.engine.labels.labelling import Labelling
 from tagging.engine.labels.matching import Named
 from tagging.engine.labels.vocabulary import Vocabulary
-from tagging.imports.gathering import batches
 from tagging.imports.routing import Choices, Column, route
 from tagging.ingest import MAX_REFERENCE, printable
 from tagging.models import HumanTag, Project
@@ -67,7 +67,7 @@ def make_plan(
     _collect_tags(plan, labelling.labels, columns)
     _collect_groups(plan, labelling.labels)
     plan.new_photos = len(plan.photos)
-    for batch in batches(plan.photos if project.pk else [], 500):
+    for batch in chunked(plan.photos if project.pk else [], 500):
         _compare_with_project(plan, project, batch)
     for question in questions:
         _leave_out_retired(plan, question)

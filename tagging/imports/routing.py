@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from tagging.engine.errors import CertoError
 from tagging.engine.labels.label import Label, loose
-from tagging.engine.labels.vocabulary import YES_NO, Vocabulary
-from tagging.engine.recipe import MOST_TAGS, fold
+from tagging.engine.labels.vocabulary import Vocabulary
+from tagging.engine.question_types import MOST_TAGS, YES_NO
+from tagging.engine.recipe import fold
 from tagging.questions import MAX_KEY
 
 FIRST_KEY = "tag"
@@ -92,13 +93,13 @@ def _columns(labels: Sequence[Label]) -> dict[str, Column]:
 def _by_tags(column: Column, vocabularies: list[Vocabulary], choices: Choices) -> list[Vocabulary]:
     if column.name:
         # "Yes" under a column that is called something else is no answer to this project's yes/no question.
-        choosing = [known for known in vocabularies if known.type == "choice"]
+        choosing = [known for known in vocabularies if known.can_grow]
         best = _best_fits(column, choosing, least=len(column.counts) // 2 + 1)
     else:
         best = (
             [known for known in vocabularies if choices.recipe and known.recipe == choices.recipe]
             or _best_fits(column, vocabularies, least=1)
-            or [known for known in vocabularies if known.recipe or known.type == "choice"]
+            or [known for known in vocabularies if known.recipe or known.can_grow]
         )
         # One set of folders answers all the questions of a recipe.
         if len(recipes := {known.recipe for known in best} - {""}) == 1:
@@ -134,7 +135,7 @@ def _new_question(column: Column, vocabularies: list[Vocabulary], key: str) -> V
 
 def _grow(column: Column, choices: Choices) -> None:
     """A human tag is for good, so a name that may be a slip becomes a tag only when someone says so."""
-    choosing = [known for known in column.questions if known.type == "choice"]
+    choosing = [known for known in column.questions if known.can_grow]
     unknown = _unknown_names(column)
     if len(choosing) != 1 or not unknown:
         return

@@ -1,6 +1,6 @@
 """The names that a project's questions and tags go by."""
 
-from tagging.engine.labels.vocabulary import Vocabulary, synonyms_for
+from tagging.engine.labels.vocabulary import Vocabulary
 from tagging.engine.recipe import Recipe
 from tagging.models import Project, Question
 
@@ -19,11 +19,11 @@ def _of_question(question: Question) -> Vocabulary:
     standing = {pk: tags[tag.standing_id].key for pk, tag in tags.items()}
     return Vocabulary(
         key=question.key,
-        type=question.type,
+        type=question.kind.type,
         instructions=question.instructions,
         tags={tag.key: standing[pk] for pk, tag in tags.items()},
         retired={tag.key for tag in tags.values() if tag.retired},
-        synonyms=synonyms_for(question.type, {tag.key: tag.sentence for tag in tags.values()}),
+        synonyms=question.kind.synonyms({tag.key: tag.sentence for tag in tags.values()}),
         folders={folder: standing[pk] for folder, pk in question.folders.items()},
         recipe=question.recipe,
         from_import=question.from_import,

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from typing import TypeVar, get_args
+
+from more_itertools import chunked
 
 from tagging import files, runs
 from tagging.locking import changing
@@ -41,7 +42,6 @@ def forget_files(run: CalibrationRun) -> None:
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[Item, Result]]:
     """In order, and a few at a time: a bucket is slow to answer each request, and photos are large."""
-    remaining = iter(items)
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        while some := list(islice(remaining, 2 * AT_ONCE)):
+        for some in chunked(items, 2 * AT_ONCE):
             yield from zip(some, pool.map(work, some), strict=True)

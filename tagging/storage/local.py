@@ -2,15 +2,13 @@
 
 import os
 import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
 
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
+
+from tagging.engine.whole_files import keep_whole
 
 
 class AtomicFileStorage(FileSystemStorage):
@@ -34,17 +32,3 @@ class AtomicFileStorage(FileSystemStorage):
         with keep_whole(target) as file:
             file.writelines(content.chunks())
         return name
-
-
-@contextmanager
-def keep_whole(target: Path) -> Iterator[BinaryIO]:
-    """Writes beside the target and renames, so that a crash or a full disk leaves no half a file."""
-    handle, partial = tempfile.mkstemp(dir=target.parent, suffix=".partial")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(handle)
-        Path(partial).replace(target)
-    finally:
-        Path(partial).unlink(missing_ok=True)

@@ -1,9 +1,14 @@
+from typing import get_args
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from review.api.schemas import AnyAnswer
+from review.setup.question_forms import NEW_QUESTION_FORMS
 from tagging import runs
 from tagging.engine.calibration_file import Calibration
+from tagging.engine.question_types import KINDS, QuestionType
 from tagging.models import Project, TagPolicy
 from tests import factories
 from tests.measured import BLUE, GREEN, RED, held_out, measure, suggest, typical
@@ -171,3 +176,8 @@ def test_no_admin_page_asks_more_of_the_database_as_the_project_grows(question, 
     measure(question, typical())
     suggest(question, [(RED, 0.1)] * 20)
     assert queries() <= before
+
+
+def test_every_question_type_has_a_kind_a_form_and_a_schema():
+    in_schemas = {get_args(schema.model_fields["type"].annotation)[0] for schema in get_args(AnyAnswer)}
+    assert set(get_args(QuestionType)) == KINDS.keys() == NEW_QUESTION_FORMS.keys() == in_schemas

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import uuid
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -81,14 +80,6 @@ def cache_root() -> Path:
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Write and then rename, so that no other process reads half a file."""
-    path.parent.mkdir(exist_ok=True)
-    partial = path.with_name(f"{uuid.uuid4().hex}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 def _source_key(name: str) -> object:

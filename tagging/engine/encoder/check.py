@@ -9,8 +9,9 @@ import numpy as np
 import openvino as ov
 
 from tagging.engine.encoder import runtime
-from tagging.engine.encoder.cache import ModelFolder, write_whole
+from tagging.engine.encoder.cache import ModelFolder
 from tagging.engine.encoder.pictures import made_up_pictures
+from tagging.engine.whole_files import write_whole
 
 PICTURES = 8
 MIN_AGREEMENT = 0.99

@@ -4,7 +4,8 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from tagging.engine.encoder import runtime
-from tagging.engine.encoder.cache import ModelFolder, write_whole
+from tagging.engine.encoder.cache import ModelFolder
+from tagging.engine.whole_files import write_whole
 
 
 def run(folder: ModelFolder, sentences: list[str]) -> None:

@@ -62,8 +62,8 @@ def figures_of(question: QuestionSpec, trials: Sequence[Trial]) -> Figures:
         accuracy_per_tag={
             tag: _share(together.right[together.labels == index]) for index, tag in enumerate(question.tags)
         },
-        level_error=_mean(misses) if question.type == "score" else None,
-        expected_level_error=_mean(expected) if question.type == "score" else None,
+        level_error=_mean(misses) if question.kind.ordered else None,
+        expected_level_error=_mean(expected) if question.kind.ordered else None,
         out_of_scope={name: _out_of_scope(trials, name) for name in trials[0].strangers},
     )
 

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from tagging.engine.labels.label import loose
+from tagging.engine.question_types import KINDS, QuestionType
 from tagging.engine.recipe import OTHER_FOLDERS, Recipe, fold
-
-YES_NO = {"yes": "true", "y": "true", "1": "true", "no": "false", "n": "false", "0": "false"}
 
 
 @dataclass
@@ -14,7 +13,7 @@ class Vocabulary:
     """A question as it will stand once the import has added its recipe and its new tags."""
 
     key: str
-    type: str = "choice"
+    type: QuestionType = "choice"
     instructions: str = ""
     tags: dict[str, str] = field(default_factory=dict)
     """Each tag's key, to the key of the tag that it counts as today."""
@@ -26,6 +25,10 @@ class Vocabulary:
     from_import: bool = False
     is_new: bool = False
     new_tags: list[str] = field(default_factory=list)
+
+    @property
+    def can_grow(self) -> bool:
+        return not KINDS[self.type].fixed_tags
 
     def is_called(self, name: str) -> bool:
         return loose(name) in (loose(self.key), loose(self.instructions))
@@ -59,7 +62,7 @@ class Vocabulary:
         self.tags |= {key: key for key in spec.sentences if fold(key) not in existing}
         self.instructions, self.recipe, self.from_import = spec.instructions, recipe.name, False
         self.folders = {folder: keys[tag] for folder, tag in folders.items()}
-        self.synonyms = synonyms_for(self.type, spec.sentences)
+        self.synonyms = KINDS[self.type].synonyms(spec.sentences)
 
     def _own(self, name: str) -> str | None:
         return _look_up(self.tags, name) or _look_up(self.synonyms, name)
@@ -71,13 +74,6 @@ def question_names(vocabularies: list[Vocabulary]) -> list[str]:
 
 def any_knows(vocabularies: list[Vocabulary], name: str) -> bool:
     return any(known.knows(name) for known in vocabularies)
-
-
-def synonyms_for(question_type: str, sentences: Mapping[str, str]) -> dict[str, str]:
-    if question_type == "score":
-        # pandas writes a column of levels as decimals as soon as one is missing.
-        return {name: level for level, sentence in sentences.items() for name in (sentence, f"{level}.0")}
-    return YES_NO if question_type == "noul" else {}
 
 
 def _look_up(tags: Mapping[str, str], name: str) -> str | None:

@@ -3,12 +3,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tagging.engine.encoder.cache import write_whole
 from tagging.engine.errors import CertoError
 from tagging.engine.method.metrics import summarise
 from tagging.engine.method.threshold import DEFAULT_TARGET, curve
 from tagging.engine.recipe import read_recipe
 from tagging.engine.standalone import Calibrated, calibrate
+from tagging.engine.whole_files import write_whole
 from tagging.management.base import CertoCommand
 
 
