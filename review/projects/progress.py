@@ -6,7 +6,7 @@ from typing import Literal
 
 from django.utils import timezone
 
-from tagging.models import Answer, Project, Worker
+from tagging.models import Answer, Project, Upload, Worker
 
 Stage = Literal["idle", "no worker", "starting", "embedding", "calibrating", "suggesting"]
 
@@ -34,26 +34,29 @@ class Progress:
         return self.pending < self.per_minute
 
 
-def progress_of(project: Project) -> Progress:
+def progress_of(project: Project, upload: Upload | None = None) -> Progress:
+    """With an upload, of its photos alone: new photos go ahead of an import, and do not wait for its end."""
     workers = list(Worker.objects.alive())
-    pending = project.photos.pending().count()
-    stage: Stage = "embedding" if pending else _stage_after_embedding(project)
+    photos = (upload or project).photos
+    pending = photos.pending().count()
+    stage: Stage = "embedding" if pending else _stage_after_embedding(project, upload)
     if stage != "idle" and not any(worker.has_encoder for worker in workers):
         stage = "starting" if workers else "no worker"
     return Progress(
         stage=stage,
-        total=project.photos.count(),
+        total=photos.count(),
         pending=pending,
-        failed=project.photos.failed().count(),
+        failed=photos.failed().count(),
         per_minute=sum(worker.rate for worker in workers),
         problem=next((worker.problem for worker in workers if worker.problem), ""),
     )
 
 
-def _stage_after_embedding(project: Project) -> Stage:
+def _stage_after_embedding(project: Project, upload: Upload | None) -> Stage:
+    unscored = Answer.objects.open().filter(scored_revision=0)
+    if upload and not unscored.filter(photo__upload=upload).exists():
+        return "idle"
     if project.questions.stale().answerable().exists():
         return "calibrating"
-    waiting = Answer.objects.open().filter(
-        question__in=project.questions.exclude(run=None), scored_revision=0
-    )
+    waiting = unscored.filter(question__in=project.questions.exclude(run=None))
     return "suggesting" if waiting.exists() else "idle"

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from django import forms
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -20,7 +20,7 @@ from tagging.engine.labels.walking import Entry
 from tagging.files import sha256_of
 from tagging.imports import from_page
 from tagging.ingest import MAX_REFERENCE
-from tagging.models import Priority, Role, Status, Upload
+from tagging.models import Answer, Priority, Role, Status, Upload
 
 LEFT_OUT_SHOWN = 20
 WAITING_SHOWN = 10
@@ -117,16 +117,19 @@ def receive(request: ProjectRequest, pk: int) -> JsonResponse:
 @require_GET
 def outcome(request: ProjectRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(uploads_of(request), pk=pk)
-    counts = upload.photos.aggregate(
-        added=Count("pk", filter=~Q(status=Status.FAILED)),
-        pending=Count("pk", filter=Q(status=Status.PENDING)),
-    )
+    answers = Answer.objects.filter(photo__upload=upload)
+    waiting = (answers.queued() | answers.awaiting_audit()).values("photo")
+    # To a reviewer, a photo awaiting audit must look open even if it has an automatic tag.
+    automatic = answers.automatic().exclude(photo__in=waiting).values("photo")
     context = {
         "upload": upload,
-        "progress": progress_of(request.project) if counts["pending"] else None,
+        "progress": progress_of(request.project, upload),
+        "added": upload.photos.exclude(status=Status.FAILED).count(),
+        "automatic": automatic.distinct().count(),
+        "waiting": waiting.distinct().count(),
+        "history": upload.priority == Priority.BULK,
         "left_out": list(islice(from_page.left_out_of(upload), LEFT_OUT_SHOWN)),
         "has_questions": request.project.questions.exists(),
         "is_admin": request.role == Role.ADMIN,
-        **counts,
     }
     return render(request, "upload/outcome.html", context)

@@ -1,11 +1,12 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils import timezone
 
 from tagging.deletion import remove_leftovers
-from tagging.models import ImportedFile, Photo, Priority, Status, Upload
+from tagging.models import Answer, ImportedFile, Photo, Priority, Status, Upload, Worker
 from tests.browser import LAPTOP, PHONE, assert_usable
-from tests.factories import picture, process
+from tests.factories import add_history, add_photos, picture, process
 from tests.importing import contents, human_tags, write, zipped
 
 PAGE = "/p/fleet/upload/"
@@ -42,6 +43,33 @@ def test_a_reviewers_photos_go_in_at_once_untagged_and_ahead_of_imports(client, 
     assert list(Photo.objects.values_list("priority", "reference")) == [(Priority.FRESH, "B-7")] * 2
     assert human_tags() == {}
     assert "2 photos added" in client.get(f"{url}outcome/").text
+
+
+def test_an_uploads_page_follows_its_own_photos_and_says_what_became_of_them(client, cast, project):
+    add_history(project)
+    process()
+    url = upload(client, cast.reviewer, PAGE, ["a.jpg", "b.jpg", "c.jpg"]) + "outcome/"
+    Worker.objects.create(name="one", seen_at=timezone.now(), has_encoder=True)
+    assert "Embedded 0 of 3 photos" in client.get(url).text
+
+    process()
+    add_photos(project)
+    Answer.objects.filter(photo__name="a.jpg").update(audit=True)
+
+    page = client.get(url).text
+    assert "2 were tagged automatically" in page
+    assert "1 is waiting for a person" in page
+    assert "Go to review" in page
+
+
+def test_tagged_history_leads_to_the_overview_and_not_to_an_empty_queue(client, cast):
+    url = upload(client, cast.admin, HISTORY, ["red/a.jpg"])
+    client.post(f"{url}confirm/")
+
+    page = client.get(f"{url}outcome/").text
+
+    assert "Go to the overview" in page
+    assert "Go to review" not in page
 
 
 def test_what_was_left_out_can_be_downloaded_safely(client, cast):
