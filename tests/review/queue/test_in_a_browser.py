@@ -132,6 +132,20 @@ def test_a_reviewer_works_through_the_queue(project, many_tags, queue_up, sit_do
     assert project.photos.get(turns=1) == first
 
 
+def test_an_audit_shows_every_tag_on_a_phone_of_middling_height(many_tags, queue_up, visit, cast):
+    queue_up(audit=True)
+    page = visit(cast.reviewer, QUEUE, PHONE | {"viewport": {"width": 390, "height": 780}})
+    assert_fits_the_screen(page)
+
+
+def test_a_narrow_window_with_a_mouse_still_offers_the_keys(queue_up, visit, cast):
+    queue_up()
+    page = visit(cast.reviewer, QUEUE, {"viewport": {"width": 420, "height": 780}})
+    page.get_by_role("button", name="Keys").click()
+    expect(page.get_by_text("Confirm the suggestion")).to_be_visible()
+    assert_usable(page)
+
+
 @usual_ways
 def test_a_reviewer_confirms_a_grid(queue_up, sit_down):
     odd, *rest = queue_up(3)
