@@ -22,6 +22,12 @@ class TagRow:
     mistaken_for: list[tuple[str, Cell]]
     other_mistakes: int
 
+    @property
+    def measured(self) -> bool:
+        return any(
+            rate.total for rate in (self.accuracy.precision, self.accuracy.recall, self.category.automatic)
+        )
+
 
 def arrange(report: Report, kind: str, target: float) -> dict[str, Any]:
     """With no `kind` of evidence asked for, the tags are judged by whichever has more photos."""
@@ -29,12 +35,14 @@ def arrange(report: Report, kind: str, target: float) -> dict[str, Any]:
     kind = kind or max(kinds, key=lambda name: kinds[name].suggestions.total)
     evidence, total = kinds[kind], report.timeline.total
     labels: dict[int | None, str] = {category.tag_id: category.label for category in report.categories}
+    rows = [_row(*pair, labels) for pair in zip(report.categories, evidence.tags, strict=True)]
     return {
         "report": report,
         "total": total,
         "kind": kind,
         "evidence": evidence,
-        "rows": [_row(*pair, labels) for pair in zip(report.categories, evidence.tags, strict=True)],
+        "rows": [row for row in rows if row.measured],
+        "unmeasured": [row.category.label for row in rows if not row.measured],
         "matrix": matrix_of(evidence.confusion, labels | {None: "None of these"}),
         "charts": charts_of(report.timeline, target) if total else None,
         "time_saved": _duration(total.seconds_saved) if total and total.seconds_saved is not None else None,

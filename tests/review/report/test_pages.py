@@ -64,6 +64,13 @@ def test_the_photos_behind_a_figure_come_a_page_at_a_time(manager, busy, monkeyp
     assert listed(second) == everything[5:10]
 
 
+def test_tags_with_nothing_to_measure_are_named_below_the_table(manager, project):
+    audited(project, "red", "blue")
+    response = manager.get(REPORT)
+    assert {row.category.key for row in response.context["rows"]} == {"red", "blue"}
+    assert "No photos to measure yet for green" in response.text
+
+
 def test_a_share_of_too_few_photos_is_not_shown_as_a_percentage(manager, project):
     audited(project, "red", "red", 3, automatic=True)
     page = manager.get(REPORT).text
