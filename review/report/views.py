@@ -13,6 +13,7 @@ from review.report.page import arrange, recent_starts
 from review.report.spreadsheet import report_rows
 from tagging.exports.spreadsheet import csv_lines
 from tagging.models import Question
+from tagging.thresholds.drift import drift_of
 
 
 @project_page(MANAGERS)
@@ -23,6 +24,7 @@ def report(request: ProjectRequest) -> HttpResponse:
     if question and form.is_valid():
         figures = report_for(question, form.days.start, form.days.end)
         context |= arrange(figures, form.cleaned_data["evidence"], question.promised_accuracy)
+        context["drift"] = drift_of(question)
     return render(request, "report/report.html", context | {"kinds": EVIDENCE})
 
 

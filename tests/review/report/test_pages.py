@@ -64,6 +64,12 @@ def test_the_photos_behind_a_figure_come_a_page_at_a_time(manager, busy, monkeyp
     assert listed(second) == everything[5:10]
 
 
+def test_a_manager_is_told_of_a_new_camera(manager, calibrated):
+    assert "This looks like a new camera" not in manager.get(REPORT).text
+    arrive(calibrated, "blue", 12, abstain=True)
+    assert "This looks like a new camera" in manager.get(REPORT).text
+
+
 def test_tags_with_nothing_to_measure_are_named_below_the_table(manager, project):
     audited(project, "red", "blue")
     response = manager.get(REPORT)
