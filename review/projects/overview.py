@@ -12,6 +12,8 @@ class Standing:
     human: int
     automatic: int
     open: int
+    audits: int
+    """Those awaiting one. Most have an automatic tag meanwhile, so they are not among the open."""
     drift: Drift | None
 
 
@@ -29,4 +31,5 @@ def steps_done(project: Project, questions: list[Standing]) -> dict[str, bool]:
 
 
 def _standing(question: Question) -> Standing:
-    return Standing(question, *question.answers.counts(), drift_of(question))
+    answers = question.answers
+    return Standing(question, *answers.counts(), answers.awaiting_audit().count(), drift_of(question))

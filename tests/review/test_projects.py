@@ -92,3 +92,15 @@ def test_getting_started_goes_once_there_are_tagged_and_new_photos(project, owne
     factories.add_photos(project)
     factories.process()
     assert "Getting started" not in owner.get("/p/fleet/").text
+
+
+def test_the_overview_leads_to_the_queue_when_only_audits_wait(project, owner):
+    factories.add_history(project)
+    factories.process()
+    [photo] = factories.add_photos(project)
+    factories.process()
+    assert "Go to review" not in owner.get("/p/fleet/").text
+    photo.answers.update(audit=True)
+    response = owner.get("/p/fleet/")
+    assert [(standing.open, standing.audits) for standing in response.context["standings"]] == [(0, 1)]
+    assert "Go to review" in response.text
