@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from review.access import ADMINS, ProjectRequest, project_page
 from review.choosing import chosen_question
+from review.projects.progress import progress_of
 from review.refusals import refusal_as_message
 from review.threshold.photos import either_side, photos_a_day
 from review.threshold.stops import offer
@@ -102,6 +103,8 @@ def _page(request: ProjectRequest, question: Question, chosen: Setting, warned: 
             "in_force": offered.settings.index(Setting.of(question)),
             "photos_a_day": photos_a_day(question),
         }
+    else:
+        context["busy"] = question.answers.human().exists() and progress_of(request.project).stage != "idle"
     return render(request, "threshold/page.html", context)
 
 

@@ -28,7 +28,8 @@ def drift_of(question: Question) -> Drift | None:
     recent = question.project.photos.filter(created_at__gte=timezone.now() - RECENT)
     latest = list(recent.order_by("-created_at").values_list("pk", flat=True)[:LATEST])
     suggested = Answer.objects.filter(photo__in=latest, question=question, calibrated=True)
-    abstained = list(suggested.values_list("abstain", flat=True))
+    # A suggestion stops changing once a person answers, so its abstention says nothing of today's gate.
+    abstained = [abstain and not source for abstain, source in suggested.values_list("abstain", "source")]
     usual = upper_bound(round(summary["abstain_rate"] * summary["count"]), summary["count"])
     if len(abstained) < FEWEST or lower_bound(sum(abstained), len(abstained)) <= usual:
         return None

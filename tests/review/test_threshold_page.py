@@ -29,6 +29,12 @@ def test_with_nothing_measured_the_page_says_what_to_add(project, admin):
     assert "too few human tags" in page and "Add tagged photos" in page
 
 
+def test_while_history_is_being_embedded_the_page_asks_for_no_more(project, admin):
+    factories.add_history(project, per_tag=2)
+    page = admin.get(PAGE).text
+    assert "still learning" in page and "Add tagged photos" not in page
+
+
 def test_the_figures_count_abstentions_and_audits_as_left_to_people(project, question, admin):
     project.audit_share = 0.5
     project.save(update_fields=["audit_share"])
@@ -63,7 +69,7 @@ def test_a_pause_shows_its_reason_until_it_is_lifted(question, admin):
 
 def test_many_abstentions_are_flagged_here_and_on_the_overview(question, admin):
     suggest(question, [(RED, 0.9, True)] * 12)
-    assert all("abstained on 12 of the latest 12" in admin.get(page).text for page in (PAGE, "/p/fleet/"))
+    assert all("12 of the latest 12 photos wait" in admin.get(page).text for page in (PAGE, "/p/fleet/"))
 
 
 def test_the_photos_by_the_line_are_the_nearest_that_still_have_a_human_tag(question, cast, admin):

@@ -186,6 +186,14 @@ def test_only_a_clear_rise_in_abstentions_is_flagged(question, abstaining, flagg
     assert (drift_of(question) is not None) == flagged
 
 
+def test_the_flag_clears_once_people_have_answered_the_unfamiliar_photos(question):
+    measure(question, typical())
+    photos = suggest(question, [(RED, 0.9, n < 12) for n in range(30)])
+    for photo in photos[:10]:
+        factories.answer(photo, "red")
+    assert drift_of(question) is None
+
+
 @pytest.mark.parametrize("start", [fixed(0), fixed(0.93), Setting(0.9), Setting(0.9999)])
 @pytest.mark.parametrize("history", [typical, lambda: held_out(BLUE_IS_WEAK_WHEN_CLOSE)])
 def test_a_forecast_equals_what_applying_then_does(question, start, history):
