@@ -1,12 +1,13 @@
 """Reading the CERTO_ variables. A wrong one stops any process with a sentence that names it."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import environ
@@ -69,9 +70,17 @@ def postgres() -> dict[str, Any] | None:
 
 
 def redis_url() -> str:
-    return (
-        text("CERTO_REDIS_URL") if _url("CERTO_REDIS_URL", ("redis", "rediss"), "redis://host:6379/0") else ""
-    )
+    example = "redis://host:6379/0, with any password percent-encoded"
+    if not (url := _url("CERTO_REDIS_URL", ("redis", "rediss"), example)):
+        return ""
+    # Celery splits a URL at each semicolon, and would find fault only when a page sends a message.
+    if ";" in url.netloc or not re.fullmatch(r"/?[0-9]*", url.path):
+        raise _wrong("CERTO_REDIS_URL", f"like {example}")
+    options = dict(parse_qsl(url.query))
+    if url.scheme == "rediss":
+        # Left to itself, Celery accepts any certificate.
+        options.setdefault("ssl_cert_reqs", "required")
+    return url._replace(query=urlencode(options)).geturl()
 
 
 def s3_storage() -> dict[str, Any] | None:

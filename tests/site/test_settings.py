@@ -1,7 +1,9 @@
 import re
+import ssl
 import subprocess
 import sys
 
+import kombu
 import pytest
 
 from certo_site import environment
@@ -18,6 +20,8 @@ from tests.install import ROOT
         ("CERTO_DATABASE_URL", "mysql://me:hunter2@host/certo", environment.postgres),
         ("CERTO_DATABASE_URL", "postgresql://me:hunter2@host", environment.postgres),
         ("CERTO_REDIS_URL", "localhost:6379", environment.redis_url),
+        ("CERTO_REDIS_URL", "redis://:hunter2;3@host/0", environment.redis_url),
+        ("CERTO_REDIS_URL", "redis://:hunter2@host/certo", environment.redis_url),
         ("CERTO_S3_URL", "photos", environment.s3_storage),
         ("CERTO_TIME_ZONE", "Berlin", environment.time_zone),
         ("CERTO_DATA_DIR", f"{__file__}/data", environment.data_dir),
@@ -37,6 +41,20 @@ def test_a_wrong_setting_is_refused_in_one_sentence_without_its_password(monkeyp
 def test_the_public_url_is_read_as_a_browser_would_write_it(monkeypatch, typed):
     monkeypatch.setenv("CERTO_PUBLIC_URL", typed)
     assert environment.public_url() == "https://certo.example.com"
+
+
+@pytest.mark.parametrize(
+    ("query", "options"),
+    [
+        ("", {"ssl_cert_reqs": ssl.CERT_REQUIRED}),
+        ("?ssl_ca_certs=/my/ca.pem", {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_ca_certs": "/my/ca.pem"}),
+        ("?ssl_cert_reqs=none", {"ssl_cert_reqs": ssl.CERT_NONE}),
+    ],
+)
+def test_the_certificate_of_redis_is_verified_unless_the_url_says_not_to(monkeypatch, query, options):
+    monkeypatch.setenv("CERTO_REDIS_URL", f"rediss://:a%3Bb@localhost:6379/0{query}")
+    connection = kombu.Connection(environment.redis_url())
+    assert (connection.ssl, connection.password) == (options, "a;b")
 
 
 def test_each_install_makes_its_own_private_key_and_keeps_it(tmp_path):
