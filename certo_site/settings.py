@@ -145,6 +145,8 @@ CELERY_BROKER_URL = environment.redis_url()
 if CELERY_BROKER_URL:
     # This binds Certo's tasks to the broker, in every process that can send one.
     import_module("certo_site.celery")
+# A worker discards any task that it does not know, so it must keep off other apps' default queue.
+CELERY_TASK_DEFAULT_QUEUE = "certo"
 # Inference runtimes can hang after a fork, and one encoder already fills the cores it is given.
 CELERY_WORKER_POOL = "solo"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1

@@ -5,9 +5,12 @@ import sys
 
 import kombu
 import pytest
+import redis
+from celery import Celery
 
 from certo_site import environment
 from tests.install import ROOT
+from tests.programs import wait_for
 
 
 @pytest.mark.parametrize(
@@ -77,6 +80,17 @@ class TestTheCommand:
         # The browser tests set it.
         install.environment.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         assert "no issues" in install.run("check", "--deploy", "--fail-level", "WARNING").stdout
+
+    def test_a_worker_leaves_the_tasks_of_another_app_on_the_same_redis(self, install, redis_url):
+        install.environment["CERTO_REDIS_URL"] = redis_url
+        with Celery(broker=redis_url, set_as_current=False) as other:
+            other.send_task("rentals.send_invoice")
+        install.run("shell", "--command", "from tagging.tasks import wake; wake()")
+        with redis.Redis.from_url(redis_url) as queues:
+            assert (queues.llen("celery"), queues.llen("certo")) == (1, 1)
+            install.launch([sys.executable, "-m", "celery", "--app", "certo_site", "worker"])
+            wait_for(lambda: not queues.llen("certo"))
+            assert queues.llen("celery") == 1
 
     def test_help_lists_certos_commands_and_not_djangos(self, install):
         listed = install.run().stdout
