@@ -1,5 +1,8 @@
 """A bucket that fails as a disk does: with FileNotFoundError for one file, and OSError for anything else."""
 
+import base64
+import hashlib
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +10,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from boto3.exceptions import Boto3Error
+from botocore.awsrequest import AWSRequest
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
@@ -19,7 +23,15 @@ IMPATIENT = Config(connect_timeout=2, read_timeout=10, retries={"total_max_attem
 
 class BucketStorage(S3Storage):
     def get_default_settings(self) -> dict[str, Any]:
-        return {**super().get_default_settings(), "client_config": IMPATIENT}
+        # By default boto3 wraps an upload in chunks and a checksum, which some stores keep as its content.
+        checksums = os.environ.get("AWS_REQUEST_CHECKSUM_CALCULATION") or "when_required"
+        config = IMPATIENT.merge(Config(request_checksum_calculation=checksums))
+        return {**super().get_default_settings(), "client_config": config}
+
+    def _create_session(self) -> Any:
+        session = super()._create_session()
+        session.events.register("before-sign.s3.DeleteObjects", _add_md5)
+        return session
 
     def _open(self, name: str, mode: str = "rb") -> File:
         # One GET, and at once: a lazy file would fail in mid-response, and the answer to a HEAD does not
@@ -50,6 +62,12 @@ class BucketStorage(S3Storage):
         if refused := [error for answer in answers for error in answer.get("Errors", [])]:
             raise OSError(f"S3 would not delete {refused[0]['Key']}: {refused[0]['Message']}")
         return not answers
+
+
+def _add_md5(request: AWSRequest, **_: Any) -> None:
+    """Many stores refuse to delete several files without this header, which boto3 no longer sends."""
+    digest = hashlib.md5(request.data, usedforsecurity=False).digest()
+    request.headers["Content-MD5"] = base64.b64encode(digest).decode()
 
 
 @contextmanager

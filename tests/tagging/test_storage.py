@@ -1,10 +1,14 @@
 """Both kinds of storage, and the check of what is in them."""
 
+import base64
 import errno
+import hashlib
 import io
 import uuid
 
 import pytest
+import urllib3
+from botocore.awsrequest import AWSResponse
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
@@ -70,6 +74,45 @@ def test_a_missing_object_fails_its_photo_but_a_missing_bucket_does_not(in_s3, p
         (Status.FAILED, 1),
         (Status.PENDING, 0),
     ]
+
+
+@pytest.fixture
+def sent(settings, monkeypatch):
+    """The requests to a bucket over HTTPS, which are answered before they leave this process."""
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "https://127.0.0.1")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "certo")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "secret")
+    use_bucket(settings, "photos")
+    requests = []
+
+    def respond(request, **_):
+        body = request.body.read() if hasattr(request.body, "read") else request.body
+        requests.append((request.headers, body))
+        listing = io.BytesIO(b"<Result><Contents><Key>photo</Key></Contents></Result>")
+        return AWSResponse(request.url, 200, {}, urllib3.HTTPResponse(listing, preload_content=False))
+
+    default_storage.connection.meta.client.meta.events.register("before-send", respond)
+    return requests
+
+
+def test_a_photo_is_sent_as_it_is_with_its_hash_for_the_store_to_check(sent):
+    files.save_stored("photo", b"bytes")
+    [(headers, body)] = sent
+    assert (body, headers["X-Amz-Content-SHA256"].decode()) == (b"bytes", hashlib.sha256(body).hexdigest())
+
+
+def test_deleting_many_files_sends_the_checksum_that_older_stores_require(sent):
+    default_storage.clear_folder("projects/1", 10)
+    headers, body = sent[-1]
+    assert base64.b64decode(headers["Content-MD5"]) == hashlib.md5(body).digest()
+
+
+@pytest.mark.own_servers
+def test_clearing_a_folder_spares_one_whose_name_only_starts_alike(in_s3):
+    for name in ("projects/1/a", "projects/1/b", "projects/10/a"):
+        files.save_stored(name, b"bytes")
+    assert [default_storage.clear_folder("projects/1", 1) for _ in range(3)] == [False, False, True]
+    assert default_storage.exists("projects/10/a")
 
 
 def test_a_file_that_is_cut_short_never_appears(standin, settings):
