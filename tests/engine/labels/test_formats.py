@@ -105,6 +105,18 @@ def test_numbers_and_truth_values_in_excel_are_read_as_they_are_shown():
     assert tags(workbook(rows)) == [("a.jpg", "2"), ("b.jpg", "true")]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "file,label\na.jpg,front\nb.jpg,#DIV/0!\n",
+        "file,view,Remarks\na.jpg,front,checked\nb.jpg,,blurred\n",
+        "FILENAME,front,UNLABELED\na.jpg,1,0\nb.jpg,0,1\n",
+    ],
+)
+def test_a_failed_formula_a_remark_and_no_class_are_not_tags(content):
+    assert tags(content) == [("a.jpg", "front"), ("b.jpg", "")]
+
+
 def test_roboflow_rows_have_one_tag_or_none():
     content = (
         "filename, cat, dog, Unlabeled\na.jpg, 0, 1, 0\nb.jpg, 0, 0, 0\nc.jpg, 1, 1, 0\nd.jpg, 0, 0, 1\n"

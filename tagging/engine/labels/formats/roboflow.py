@@ -8,7 +8,7 @@ from tagging.engine.labels.table import Table
 
 MARKS = {"0": False, "0.0": False, "": False, "1": True, "1.0": True}
 # Roboflow gives the photos without a class a column of their own.
-NO_CLASS = "Unlabeled"
+NO_CLASS = "unlabeled"
 NOT_CLASSES = {"", "id", "index", "#", *GROUP_COLUMNS}
 
 
@@ -26,7 +26,7 @@ def read(table: Table, questions: Collection[str]) -> Iterator[Found]:
             yield LeftOut(place, "It does not have a 0 or a 1 under each tag.")
         else:
             tags = [table.header[column] for column in columns if MARKS[cells[column]]]
-            yield one_of(place, cells[table.file_column], [tag for tag in tags if tag != NO_CLASS])
+            yield one_of(place, cells[table.file_column], [tag for tag in tags if tag.lower() != NO_CLASS])
 
 
 def _marked_columns(table: Table) -> list[int]:

@@ -11,13 +11,16 @@ GROUP_COLUMNS = ("group", "group id", "reference")
 # Columns that tools and people add, and that never hold a tag.
 BOOKKEEPING = {
     *("", "id", "#", "no", "index", "split", "source", "sha256", "date", "width", "height"),
-    *("note", "notes", "comment", "comments", "description", "caption", "text"),
+    *("note", "notes", "comment", "comments", "remark", "remarks", "description", "caption", "text"),
     *("annotator", "annotation id", "created at", "updated at", "lead time", "agreement"),
     *("suggestion", "prediction", "probability", "margin", "confidence", "abstain"),
     *("tagged by", "tagged at", "origin", *GROUP_COLUMNS),
 }
 # How a spreadsheet shows a formula that failed, and how programs write a missing value.
-NO_VALUE = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "NaN", "nan", "NULL"}
+NO_VALUE = {
+    *("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"),
+    *("NaN", "nan", "NULL"),
+}
 # As a tag, "not applicable" may well be meant.
 NO_GROUP = {*NO_VALUE, "NA", "N/A", "n/a", "-"}
 
