@@ -119,8 +119,7 @@ class Run:
     def _take(self, steps: Iterator[Step]) -> None:
         if not self._write:
             for step in steps:
-                self.summary.acts[step.act] += 1
-                self.summary.writes.append(str(step))
+                self.summary.count(step.act, str(step))
             return
         with self._database.connect("write to the live table", writable=True) as connection:
             writer = Writer(TagColumn(connection, self._config.write), self._config.write.empty, self.summary)

@@ -25,5 +25,9 @@ class Summary:
     writes: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def count(self, act: Act, write: str) -> None:
+        self.acts[act] += 1
+        self.writes.append(write)
+
     def note(self, key: str, text: object) -> None:
         self.notes.append(f"Row {key}: {text}")

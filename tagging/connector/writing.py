@@ -97,8 +97,7 @@ class Writer:
             self.summary.note(step.row.key, f"The database refused {step.value!r}: {error}.")
             return
         if done:
-            self.summary.acts[step.act] += 1
-            self.summary.writes.append(str(step))
+            self.summary.count(step.act, str(step))
         else:
             self.summary.overtaken += 1
 
