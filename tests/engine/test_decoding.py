@@ -8,7 +8,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 
 from tagging.engine.decoding import MAX_BYTES, UnreadablePhoto, decode, inspect
 from tagging.engine.decoding.pixels import PixelBudget
@@ -110,6 +110,12 @@ def test_a_jpeg_that_lost_part_of_its_picture_is_refused(progressive, ending, ke
     data = saved(noise(), "JPEG", progressive=progressive).read()
     with pytest.raises(UnreadablePhoto, match="cut short"):
         decode(io.BytesIO(data[: int(kept * len(data))] + ending), 30)
+
+
+def test_megabytes_of_metadata_in_a_png_do_no_harm():
+    metadata = PngImagePlugin.PngInfo()
+    metadata.add_itxt("XML:com.adobe.xmp", "x" * 2_000_000, zip=True)
+    assert difference(decode(saved(flag(), "PNG", pnginfo=metadata), 100), flag()) == 0
 
 
 def test_stray_bytes_between_a_jpegs_segments_do_no_harm():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 import pillow_heif
-from PIL import AvifImagePlugin, Image
+from PIL import AvifImagePlugin, Image, PngImagePlugin
 
 from tagging.engine.errors import CertoError
 
@@ -32,6 +32,8 @@ TOO_MANY_PIXELS = f"The photo has more than the limit of {MAX_PIXELS // 10**6} m
 # Pillow's own limit is below what phones produce.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.simplefilter("error", Image.DecompressionBombWarning)
+# Editors can leave megabytes of metadata, and past 1 MB Pillow refuses the whole picture.
+PngImagePlugin.MAX_TEXT_CHUNK = 16_000_000
 # Photos are decoded side by side, one to a thread, so a decoder's own threads would break the cap.
 AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 # An embedded thumbnail is too coarse, and an editor may have left a stale one.
