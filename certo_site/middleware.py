@@ -47,6 +47,14 @@ class CompressTextMiddleware(GZipMiddleware):
         return response
 
 
+class NoStoreMiddleware(MiddlewareMixin):
+    """Unless a view says otherwise. A browser would show its copy of a page to whoever presses Back."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        response.setdefault("Cache-Control", "private, no-store")
+        return response
+
+
 def _is_local(host: str) -> bool:
     try:
         return ipaddress.ip_address(host.strip("[]")) is not None

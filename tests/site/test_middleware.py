@@ -59,6 +59,14 @@ def test_a_compressed_static_file_is_not_sent_twice(db, client):
     assert again.status_code == 304
 
 
+def test_no_cache_keeps_a_page_or_an_original_and_only_the_browser_keeps_a_preview(client, preview):
+    for path in ("/p/fleet/photos/", preview.replace("preview-0.jpg", "original")):
+        response = client.get(path)
+        assert (response.status_code, response["Cache-Control"]) == (200, "private, no-store")
+    assert client.get(preview)["Cache-Control"] == "private, max-age=3600"
+    assert "no-store" not in client.get("/static/css/base.css").get("Cache-Control", "")
+
+
 def test_guessing_locks_one_name_at_one_address_for_a_while(cast, client):
     for _ in range(5):
         log_in(client, "admin", "wrong")
