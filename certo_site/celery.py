@@ -8,6 +8,9 @@ from celery import Celery, signals
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "certo_site.settings")
 # Django's checks would have every worker import every page.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+# Celery would put these, which may be another app's, before its settings.
+for name in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL"):
+    os.environ.pop(name, None)
 
 app = Celery("certo")
 app.config_from_object("django.conf:settings", namespace="CELERY")

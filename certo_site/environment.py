@@ -58,6 +58,16 @@ def public_url() -> str:
     return f"{url.scheme}://{url.netloc.lower()}".removesuffix(":443" if url.scheme == "https" else ":80")
 
 
+def sqlite(path: Path) -> dict[str, Any]:
+    # The data folder may have been made by someone else, and be open to all.
+    with suppress(OSError):
+        path.touch(mode=0o600, exist_ok=False)
+    # Some builds zero every page that they free, which makes deleting a large project slow.
+    pragmas = "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=FAST"
+    options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+
+
 def postgres() -> dict[str, Any] | None:
     if not _url("CERTO_DATABASE_URL", ("postgresql", "postgres"), "postgresql://user:password@host/name"):
         return None

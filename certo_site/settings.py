@@ -84,21 +84,8 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 # Served from where they are installed, so that there is no collectstatic step to forget.
 WHITENOISE_USE_FINDERS = True
 
-SQLITE = {
-    "ENGINE": "django.db.backends.sqlite3",
-    "NAME": DATA_DIR / "certo.sqlite3",
-    "OPTIONS": {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-        # Some builds zero every page that they free, which makes deleting a large project slow.
-        "init_command": (
-            "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=FAST"
-        ),
-    },
-}
-DATABASES = {
-    "default": {**(environment.postgres() or SQLITE), "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
-}
+DATABASES = {"default": environment.postgres() or environment.sqlite(DATA_DIR / "certo.sqlite3")}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"

@@ -7,7 +7,6 @@ from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 
 from review.accounts import members
 from review.accounts.views import PASSWORD_BACKEND
@@ -16,7 +15,6 @@ from review.refusals import refusal_as_message, refusal_on
 
 
 @login_not_required
-@never_cache
 def invitation(request: HttpRequest, token: str) -> HttpResponse:
     """Opening it changes nothing, since chat apps open the links that pass through them."""
     invited = Invitation.opened_by(token)
@@ -35,7 +33,6 @@ def invitation(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @login_not_required
-@never_cache
 def password_reset(request: HttpRequest, token: str) -> HttpResponse:
     reset = members.usable_reset(token)
     if reset is None:

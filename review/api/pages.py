@@ -5,7 +5,6 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from review.access import ADMINS, ProjectRequest, project_page
@@ -62,7 +61,6 @@ def remove_webhook(request: ProjectRequest, pk: int) -> HttpResponse:
     return _back(request, "The webhook has been removed.")
 
 
-@never_cache
 def _page(request: ProjectRequest, status: int = 200, **shown: Any) -> HttpResponse:
     context = {
         "tokens": request.project.tokens.all(),

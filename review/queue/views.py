@@ -6,7 +6,6 @@ from urllib.parse import urlencode
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 from django_htmx.http import trigger_client_event
 
 from review.access import REVIEWERS, ProjectRequest, project_page
@@ -23,7 +22,6 @@ UPLOADS_LISTED = 50
 
 
 @project_page(REVIEWERS)
-@never_cache
 def review(request: ProjectRequest) -> HttpResponse:
     form = QueueForm.of(request)
     queue, wanted = form.queue(), form.wanted()
@@ -44,7 +42,6 @@ def review(request: ProjectRequest) -> HttpResponse:
 
 
 @project_page(REVIEWERS)
-@never_cache
 def grid(request: ProjectRequest) -> HttpResponse:
     form = QueueForm.of(request)
     queue, wanted = form.queue(), form.wanted()

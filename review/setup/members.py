@@ -8,7 +8,6 @@ from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from review.access import ADMINS, ProjectRequest, project_page
@@ -26,7 +25,6 @@ class InvitationForm(forms.ModelForm):
 
 
 @project_page(ADMINS)
-@never_cache
 def member_list(request: ProjectRequest) -> HttpResponse:
     form = InvitationForm(
         request.POST or None, instance=Invitation(project=request.project, issued_by=request.user)
@@ -68,7 +66,6 @@ def remove_member(request: ProjectRequest, pk: int) -> HttpResponse:
 
 @project_page(ADMINS)
 @require_POST
-@never_cache
 def reset_password(request: ProjectRequest, pk: int) -> HttpResponse:
     member = _member(request, pk)
     with refusal_as_message(request):

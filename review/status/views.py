@@ -5,7 +5,6 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.utils.crypto import constant_time_compare
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
@@ -43,7 +42,6 @@ def retry(request: ProjectRequest) -> HttpResponse:
 
 
 @login_not_required
-@never_cache
 def health(request: HttpRequest) -> HttpResponse:
     """Whether this process can serve pages. If the database is away, this raises and is answered with 503."""
     Project.objects.exists()
@@ -51,7 +49,6 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
-@never_cache
 def metrics(request: HttpRequest) -> HttpResponse:
     given = request.headers.get("Authorization", "")
     has_token = settings.METRICS_TOKEN and constant_time_compare(given, f"Bearer {settings.METRICS_TOKEN}")

@@ -13,13 +13,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    StringConstraints,
     ValidationError,
     ValidationInfo,
     model_validator,
 )
 
 from tagging.engine.errors import CertoError
+from tagging.engine.validation import Text, explain
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -55,7 +55,6 @@ def _beside_the_config(path: Path, info: ValidationInfo) -> Path:
     return (info.context or {})["folder"] / path.expanduser()
 
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$")]
 Expanded = Annotated[Text, AfterValidator(_from_environment)]
 Value = Annotated[Text, BeforeValidator(as_text)]
 Nearby = Annotated[Path, AfterValidator(_beside_the_config)]
@@ -134,12 +133,4 @@ def read_config(path: Path) -> Config:
     except tomllib.TOMLDecodeError as error:
         raise CertoError(f"The config is not valid TOML: {error}.") from error
     except ValidationError as error:
-        raise CertoError(_explain(error)) from error
-
-
-def _explain(error: ValidationError) -> str:
-    # A misspelt key is also a missing one, and the misspelling is the better thing to name.
-    first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
-    reasons = {"extra_forbidden": "Certo has no such key", "missing": "It is missing"}
-    reason = reasons.get(first["type"], first["msg"].removeprefix("Value error, "))
-    return f"The config is wrong at {'.'.join(map(str, first['loc']))}: {reason}."
+        raise CertoError(explain(error, "config")) from error

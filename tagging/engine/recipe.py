@@ -12,7 +12,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    StringConstraints,
     ValidationError,
     field_validator,
     model_validator,
@@ -21,13 +20,9 @@ from pydantic import (
 from tagging.engine.errors import CertoError
 from tagging.engine.question import Box, Framing, Method, QuestionSpec
 from tagging.engine.question_types import KINDS, QuestionType
+from tagging.engine.validation import Text, explain
 
 OTHER_FOLDERS = "*"
-PLAINER_REASONS = {
-    "extra_forbidden": "Certo has no such key",
-    "model_type": "Input should be an object",
-    "string_pattern_mismatch": "Text cannot hold a NUL character",
-}
 
 
 def fold(text: str) -> str:
@@ -66,7 +61,7 @@ def parse_recipe(data: bytes) -> Recipe:
     except (UnicodeDecodeError, RecursionError) as error:
         raise CertoError("The recipe is not JSON text: save it as UTF-8.") from error
     except ValidationError as error:
-        raise CertoError(_explain(error)) from error
+        raise CertoError(explain(error, "recipe")) from error
     return Recipe(
         name=written.name,
         questions={key: question.spec(key) for key, question in written.questions.items()},
@@ -85,13 +80,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _explain(error: ValidationError) -> str:
-    first = error.errors()[0]
-    place = ".".join(str(part) for part in first["loc"]) or "its top level"
-    reason = PLAINER_REASONS.get(first["type"], first["msg"].removeprefix("Value error, "))
-    return f"The recipe is wrong at {place}: {reason}."
-
-
 def _as_tag(value: Any) -> Any:
     """People write the tags `true` and `2` without their quotes."""
     return json.dumps(value) if isinstance(value, int) else value
@@ -102,8 +90,7 @@ def _listed(names: Iterable[str]) -> str:
 
 
 _Text = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$"),
+    Text,
     BeforeValidator(lambda text: unicodedata.normalize("NFC", text) if isinstance(text, str) else text),
 ]
 

@@ -124,6 +124,13 @@ def test_the_converted_model_gives_what_transformers_gives(tiny, prepared, pictu
     np.testing.assert_allclose(encoder.embed_sentences(["Red car"]), read / np.linalg.norm(read), atol=2e-3)
 
 
+@pytest.mark.parametrize("precision", ["int8", "int8-tokens"])
+def test_each_int8_graph_agrees_with_float32(prepared, pictures, precision):
+    exact, fast = (load_encoder(prepared, precision=name).embed(pictures) for name in ("float32", precision))
+    assert not np.array_equal(exact, fast)
+    assert cosines(exact, fast).min() > 0.995
+
+
 def test_a_prepared_model_and_a_known_sentence_start_no_child(prepared, monkeypatch):
     monkeypatch.setattr(SiglipEncoder, "_run_step", None)
     assert load_encoder(prepared).embed_sentences(["Red car", "Red car"]).shape == (2, 32)

@@ -109,3 +109,10 @@ class TestTheCommand:
         )
         assert not re.search(r"\| +(celery|django\.contrib\.auth|torch)$", imported.stderr, re.MULTILINE)
         assert not any(install.folder.iterdir())
+
+
+def test_the_database_is_private_in_a_folder_that_is_not(install):
+    data = install.folder / "data"
+    data.mkdir(mode=0o755)
+    install.run("status", check=False)
+    assert (data / "certo.sqlite3").stat().st_mode & 0o077 == 0

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagging.engine.method import Examples
+from tagging.engine.method import Examples, fit
 from tagging.engine.method.blocks import BLOCKS, POOLED, SIDES, unit
 from tagging.engine.method.metrics import summarise
 from tagging.engine.method.threshold import choose_margin
@@ -34,10 +34,12 @@ def test_any_few_examples_give_sound_answers(counts, method, noise, group_size):
     assert np.array_equal(fitted.held_out.labels, examples.labels)
 
 
-def test_the_same_examples_give_the_same_fit():
+@pytest.mark.parametrize("per_tag", [20, 4000])
+def test_the_same_examples_give_the_same_fit_on_any_number_of_threads(per_tag):
     world = World()
-    examples = world.examples([20, 20, 20])
-    assert world.fit(examples).held_out.to_bytes() == world.fit(examples).held_out.to_bytes()
+    examples = world.examples([per_tag] * 3)
+    one, three = (fit(world.question(), world.sentences, examples, threads) for threads in (1, 3))
+    assert one.held_out.to_bytes() == three.held_out.to_bytes()
 
 
 @pytest.mark.parametrize("counts", [[0, 0, 0], [200, 0, 0]])
