@@ -59,9 +59,6 @@ def public_url() -> str:
 
 
 def sqlite(path: Path) -> dict[str, Any]:
-    # The data folder may have been made by someone else, and be open to all.
-    with suppress(OSError):
-        path.touch(mode=0o600, exist_ok=False)
     # Some builds zero every page that they free, which makes deleting a large project slow.
     pragmas = "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; PRAGMA secure_delete=FAST"
     options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": pragmas}

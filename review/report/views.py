@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
@@ -20,7 +22,7 @@ from tagging.thresholds.drift import drift_of
 @require_safe
 def report(request: ProjectRequest) -> HttpResponse:
     question, form = chosen_question(request), ReportForm(request.GET)
-    context = {"question": question, "form": form, "recent": recent_starts()}
+    context: dict[str, Any] = {"question": question, "form": form, "recent": recent_starts()}
     if question and form.is_valid():
         figures = report_for(question, form.days.start, form.days.end)
         context |= arrange(figures, form.cleaned_data["evidence"], question.promised_accuracy)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -44,6 +45,12 @@ def migrate() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     with FileLock(settings.DATA_DIR / "migrate.lock"):
+        if (
+            connection.vendor == "sqlite"
+            and not (database := Path(connection.settings_dict["NAME"])).exists()
+        ):
+            # The data folder may have been made by someone else, and be open to all.
+            database.touch(mode=0o600)
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

@@ -9,8 +9,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from review.api import waiting
-from review.management.commands.serve import THREADS
 from review.models import Token
+from review.server import THREADS
 from tagging.engine.question import QuestionSpec
 from tagging.models import HumanTag, Origin
 from tagging.questions import add_tag, define_question, merge_tags
