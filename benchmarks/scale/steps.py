@@ -86,13 +86,14 @@ def measure(install: Install, size: int) -> Figures:
     if connection.vendor == "postgresql":
         # Autovacuum would have got here within a minute.
         connection.cursor().execute("VACUUM ANALYZE tagging_photo, tagging_answer, tagging_humantag")
-    # No tag is held back, so that the margin alone decides how many photos stay open.
+    # No tag is restrained at first, so that the margin alone decides how many photos stay open.
     question.tags.update(policy=TagPolicy.TRUSTED)
     bench.fix_margin(1)
     web = psutil.Process(install.start("serve", "--port", bench.port).pid)
     wait_for(lambda: urlopen(f"http://127.0.0.1:{bench.port}/health"), ignoring=OSError)
     [worker] = wait_for(web.children)
     yield from work(bench, min(size // 6, MOST_OPEN))
+    question.tags.update(policy=TagPolicy.EARNED)
     worker.suspend()
     yield from pages(bench)
     worker.resume()

@@ -118,4 +118,4 @@ def test_figures_follow_a_drag_without_the_server_and_apply_does_what_they_say(
     page.get_by_text(f"Sent back to people: {promised}.").wait_for()
     page.get_by_text("This setting is in force").wait_for()
     assert sources(photos).count("") == int(promised)
-    assert coverage.filter(has_text=after).is_visible()
+    coverage.filter(has_text=after).wait_for()
