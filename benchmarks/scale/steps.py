@@ -176,8 +176,11 @@ def new_camera(bench: Bench) -> Figures:
 
 
 def crowd(bench: Bench) -> Figures:
-    """Each reviewer answers every second or two, while photos are imported and embedded."""
+    """Each reviewer has the page open, and answers every second or two while photos are imported and embedded."""
     people = [Person(bench.port, f"reviewer-{number}") for number in range(REVIEWERS)]
+    for person in people:
+        person.review_one(bench.question.pk, bench.truth, 0)
+        person.seconds.clear()
     rounds = min(15, bench.question.answers.queued().count() // (2 * REVIEWERS))
     folder = bench.install.folder / "arriving"
     for name in ("tiles", "damage"):

@@ -3,10 +3,9 @@
 Answers from the queue are the hard cases, so neither reads them.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 from django.db.models import Count
@@ -83,9 +82,11 @@ def audits(question: Question, days: Days) -> AnswerQuerySet:
 
 def held_out_cells(question: Question) -> list[Cell]:
     photos = held_out_photos(question)
-    pairs = list(zip(photos.tag_ids.tolist(), photos.suggestion_ids.tolist(), strict=True))
-    automatic = Counter(compress(pairs, photos.automatic.tolist()))
-    return [Cell(*pair, count, automatic[pair]) for pair, count in Counter(pairs).items()]
+    pairs, cell, counts = np.unique(
+        photos.tag_ids << 32 | photos.suggestion_ids, return_inverse=True, return_counts=True
+    )
+    automatic = np.bincount(cell[photos.automatic], minlength=len(pairs))
+    return [Cell(*row) for row in np.transpose([*np.divmod(pairs, 1 << 32), counts, automatic]).tolist()]
 
 
 def audit_cells(question: Question, days: Days) -> list[Cell]:
