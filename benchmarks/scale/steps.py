@@ -176,7 +176,7 @@ def new_camera(bench: Bench) -> Figures:
 
 
 def crowd(bench: Bench) -> Figures:
-    """Each reviewer has the page open, and answers every second or two while photos are imported and embedded."""
+    """Each has the page open, and answers every second or two while photos are imported and embedded."""
     people = [Person(bench.port, f"reviewer-{number}") for number in range(REVIEWERS)]
     for person in people:
         person.review_one(bench.question.pk, bench.truth, 0)

@@ -1,9 +1,12 @@
 """Which photos a reviewer gets next."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
+from threading import Lock
 
 from django.db.models import F, Q
+from more_itertools import unique_everseen
 
 from review.queue.claims import Reviewer
 from review.queue.waiting import Queue, waiting_on
@@ -14,6 +17,9 @@ AUDIT_EVERY = 4
 EARNING_AUDIT_EVERY = 2
 # Fibonacci hashing of the photo's id: however few audits get answered, they are spread over all that arrived.
 SCATTERED = F("photo") * 2654435769 % 2**32
+
+# Threads that chose together would all choose the same photo, and all but one would have to choose again.
+_one_at_a_time = Lock()
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,10 @@ class Deal:
 def deal(reviewer: Reviewer, queue: Queue, wanted: Wanted) -> Deal:
     """Claim the next photos, lowest margin first with audits mixed in, and renew the claims on those held."""
     free = reviewer.may_have() & ~Q(photo__in=wanted.held)
-    audits, every = _audits(queue, free, wanted.count)
-    offered = _mix(_lowest(queue, free, wanted.count), audits, every, wanted)
-    dealt = claim_with_held(reviewer, offered, wanted)
+    with _one_at_a_time:
+        audits, every = _audits(queue, free, wanted.count)
+        offered = _mix(_lowest(queue, free, wanted.count), audits, every, wanted)
+        dealt = claim_with_held(reviewer, offered, wanted)
     if dealt.photo_ids == offered:
         return dealt
     # Another reviewer took some in the same moment.
@@ -63,7 +70,7 @@ def still_to_answer(reviewer: Reviewer, photo_ids: Sequence[int]) -> set[int]:
     return set(answers.values_list("photo", flat=True))
 
 
-def _lowest(queue: Queue, free: Q, count: int) -> list[int]:
+def _lowest(queue: Queue, free: Q, count: int) -> Iterator[int]:
     # A query for each question reads a few rows of an index, where one for all would sort the backlog.
     lowest = [
         row
@@ -73,22 +80,21 @@ def _lowest(queue: Queue, free: Q, count: int) -> list[int]:
         .order_by("margin")
         .values_list("margin", "photo")[:count]
     ]
-    return list(dict.fromkeys(photo_id for _, photo_id in sorted(lowest)))
+    yield from unique_everseen(photo_id for _, photo_id in sorted(lowest))
 
 
-def _audits(queue: Queue, free: Q, count: int) -> tuple[list[int], int]:
+def _audits(queue: Queue, free: Q, count: int) -> tuple[Iterator[int], int]:
     """The next audits, and how often one is due."""
     audits = queue.audits().filter(free).order_by(SCATTERED).values_list("photo", flat=True)
     rows = count * len(queue.questions)
     earning = [question for question in queue.questions if question.threshold is None]
     urgent = list(audits.filter(question__in=earning)[:rows]) if earning else []
-    others = audits[:rows] if len(set(urgent)) < count else []
-    return list(dict.fromkeys([*urgent, *others])), EARNING_AUDIT_EVERY if urgent else AUDIT_EVERY
+    return unique_everseen(chain(urgent, audits[:rows])), EARNING_AUDIT_EVERY if urgent else AUDIT_EVERY
 
 
-def _mix(queued: list[int], audits: list[int], every: int, wanted: Wanted) -> list[int]:
-    mixed = []
+def _mix(queued: Iterator[int], audits: Iterator[int], every: int, wanted: Wanted) -> list[int]:
+    """Neither pile is fetched until a photo is taken from it."""
+    mixed: list[int] = []
     for turn in range(wanted.turn + 1, wanted.turn + 1 + wanted.count):
-        if pile := (audits or queued) if turn % every == 0 else (queued or audits):
-            mixed.append(pile.pop(0))
+        mixed += islice(chain(audits, queued) if turn % every == 0 else chain(queued, audits), 1)
     return mixed

@@ -11,13 +11,14 @@ from tagging.engine.labels.vocabulary import Vocabulary
 from tagging.engine.question import QuestionSpec
 from tagging.engine.question_types import KINDS
 from tagging.engine.recipe import fold
-from tagging.imports.gathering import BATCH
 from tagging.imports.plan import Given, Plan, overruled
 from tagging.locking import changing
 from tagging.models import Answer, HumanTag, ImportedFile, Origin, Photo, Priority, Question, Tag, Upload
 from tagging.questions import add_tag, define_question, find_tag, sentence_for
 
 MAX_AUTHOR = 200
+# Reviewers' answers wait for each batch.
+BATCH = 100
 
 Tags = dict[str, tuple[Question, dict[str, Tag]]]
 """By the question's key: the question, and its tags by key."""

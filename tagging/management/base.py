@@ -12,16 +12,25 @@ from filelock import FileLock
 
 from tagging.engine.errors import CertoError
 
+NICENESS = 10
+
 
 class CertoCommand(BaseCommand):
     """Works on an empty data folder, and fails with one sentence."""
 
     needs_database = True
+    runs_long = False
     requires_system_checks = ()
     suppressed_base_arguments = {
         *("--version", "--verbosity", "--settings", "--pythonpath"),
         *("--traceback", "--no-color", "--force-color"),
     }
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        if self.runs_long:
+            # Pages, and whatever else the machine is for, come first.
+            os.nice(NICENESS)
+        super().run_from_argv(argv)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:

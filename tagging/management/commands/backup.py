@@ -11,6 +11,7 @@ from tagging.models import Photo
 
 class Command(CertoCommand):
     help = "Save the whole install to one file, while it runs."
+    runs_long = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", type=Path, metavar="PATH", help="A new file, or a folder to put one in.")

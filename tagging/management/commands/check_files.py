@@ -9,6 +9,7 @@ from tagging.storage import check
 
 class Command(CertoCommand):
     help = "Find photos, previews and calibration runs whose files are missing or altered."
+    runs_long = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--project", metavar="SLUG", help="By default, every project.")

@@ -27,6 +27,7 @@ LONGEST_REST = 7 * 24 * 3600
 
 class Command(CertoCommand):
     help = "Learn from a live table's tagged photos, and tag its untagged ones. A dry run without --write."
+    runs_long = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("config", type=Path, metavar="CONFIG", help="A TOML file; see docs/connector.md.")

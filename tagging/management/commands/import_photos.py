@@ -18,6 +18,7 @@ REASONS_LISTED = 30
 
 class Command(CertoCommand):
     help = "Import photos. Their folder names, or a labels file, become human tags."
+    runs_long = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument

@@ -18,6 +18,7 @@ FAILURES_LISTED = 50
 
 class Command(CertoCommand):
     help = "Embed photos, refit questions and suggest tags, until nothing is pending."
+    runs_long = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--watch", action="store_true", help="Keep waiting for more work.")
@@ -68,8 +69,6 @@ def work_until_done() -> None:
 
 
 def keep_working(parent: int | None) -> None:
-    # Pages, and whatever else the machine is for, come first.
-    os.nice(5)
     shift = current_shift()
     while parent in (None, os.getppid()):
         if not shift.work():

@@ -8,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from review.models import Claim, Skip
+from review.queue import dealing
 from review.queue.claims import Reviewer
 from review.queue.dealing import Wanted, deal
 from review.queue.waiting import Queue
@@ -83,6 +84,20 @@ def test_reviewers_who_ask_at_the_same_moment_never_get_the_same_photo(project, 
         dealt = [pk for held in pool.map(work, users) for pk in held]
 
     assert sorted(dealt) == [photo.pk for photo in photos]
+
+
+def test_a_photo_that_another_process_takes_meanwhile_is_replaced(project, cast, queue_up, monkeypatch):
+    first, second, third = (queue_up(margin=margin)[0].pk for margin in (0.1, 0.2, 0.3))
+    mix = dealing._mix
+
+    def overtaken(*arguments):
+        offered = mix(*arguments)
+        Reviewer(project, cast.teammate).claim({first})
+        return offered
+
+    monkeypatch.setattr(dealing, "_mix", overtaken)
+    assert deal(Reviewer(project, cast.reviewer), Queue(project), Wanted(2)).photo_ids == [second, third]
+    assert Claim.objects.get(photo=first).user == cast.teammate
 
 
 def test_a_skipped_photo_goes_to_others_at_once_and_comes_back_later(desk, other_desk, queue_up):
