@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from django.utils.dateformat import format as format_date
@@ -57,13 +58,14 @@ class Axis:
     def x(self, index: int) -> float:
         return round(100 * (index + 0.5) / len(self.periods), 2)
 
-    def name(self, index: int) -> str:
-        return format_date(self.periods[index].start, "M Y" if self.step == "month" else "j M")
+    @cached_property
+    def names(self) -> list[str]:
+        return [format_date(one.start, "M Y" if self.step == "month" else "j M") for one in self.periods]
 
     @property
     def dates(self) -> list[tuple[float, str]]:
         every = math.ceil(len(self.periods) / DATES_SHOWN)
-        return [(self.x(index), self.name(index)) for index in range(every // 2, len(self.periods), every)]
+        return [(self.x(index), self.names[index]) for index in range(every // 2, len(self.periods), every)]
 
 
 def charts_of(timeline: Timeline, target: float) -> dict[str, Chart]:
@@ -94,7 +96,7 @@ def _dots(title: str, axis: Axis, rates: Sequence[Rate], target: float | None = 
         Mark(
             x=axis.x(index),
             y=y(rate.share),
-            caption=f"{axis.name(index)}: {rate.count:,} of {rate.total:,}",
+            caption=f"{axis.names[index]}: {rate}",
             interval=(y(rate.low), y(rate.high)),
             enough=rate.enough,
         )
@@ -109,7 +111,7 @@ def _bars(title: str, axis: Axis, values: Sequence[float], unit: str = "") -> Ch
     top = _round_up(max(values))
     width = min(70 / len(values), 12)
     marks = [
-        Mark(axis.x(index) - width / 2, 100 * (1 - value / top), f"{axis.name(index)}: {value:,}{unit}")
+        Mark(axis.x(index) - width / 2, 100 * (1 - value / top), f"{axis.names[index]}: {value:,}{unit}")
         for index, value in enumerate(values)
     ]
     levels = [(100 * (1 - value / top), f"{value:,}{unit}") for value in (0, top // 2, top)]

@@ -1,6 +1,7 @@
 """A share never travels without its counts and its interval."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tagging.engine.method.threshold import lower_bound, upper_bound
 
@@ -20,7 +21,12 @@ class Rate:
     enough: bool
     """False if there are too few photos for `share` to mean much."""
 
+    def __str__(self) -> str:
+        return f"{self.count:,} of {self.total:,}"
+
     @classmethod
+    # A report has hundreds, and those of past weeks seldom change.
+    @lru_cache(maxsize=4096)
     def of(cls, count: int, total: int) -> "Rate":
         low, high = float(lower_bound(count, total)), float(upper_bound(count, total))
         return cls(count, total, count / total if total else None, low, high, total >= ENOUGH)

@@ -78,9 +78,6 @@ def _period(counts: dict[str, Counter[date]], days: Sequence[date], pace: Pace) 
     def within(name: str) -> int:
         return sum(counts[name][day] for day in days)
 
-    def so_far(name: str) -> int:
-        return sum(count for day, count in counts[name].items() if day <= days[-1])
-
     return Period(
         start=days[0],
         end=days[-1],
@@ -88,7 +85,7 @@ def _period(counts: dict[str, Counter[date]], days: Sequence[date], pace: Pace) 
         coverage=Rate.of(within("automatic"), within("suggested")),
         abstained=Rate.of(within("abstained"), within("suggested")),
         audited=Rate.of(within("agreed"), within("audited")),
-        backlog=so_far("arrived") - so_far("tagged") - so_far("unreadable"),
+        backlog=sum(change for day, change in counts["backlog"].items() if day <= days[-1]),
         seconds_saved=None if pace.seconds is None else pace.seconds * within("automatic"),
     )
 
@@ -97,7 +94,7 @@ def _daily_counts(question: Question, days: Days) -> dict[str, Counter[date]]:
     """Not limited to `days`, except for the audits, since a backlog carries over from before them."""
     answers = question.answers.all()
     unreadable = Answer.objects.filter(photo__in=question.project.photos.failed())
-    return {
+    counts = {
         **_by_day(
             answers,
             "arrived_on",
@@ -117,6 +114,9 @@ def _daily_counts(question: Question, days: Days) -> dict[str, Counter[date]]:
             agreed=Count("tag", filter=Q(tag=F("suggestion"))),
         ),
     }
+    counts["backlog"] = counts["arrived"].copy()
+    counts["backlog"].subtract(counts["tagged"] + counts["unreadable"])
+    return counts
 
 
 def _by_day(answers: AnswerQuerySet, field: str, **counts: Count) -> dict[str, Counter[date]]:

@@ -193,7 +193,7 @@ def test_the_number_of_queries_does_not_grow_with_the_photos(desk, queue_up):
     factories.answer(labelled, "red")
     queue_up(2)
     Answer.objects.update(neighbours=[labelled.pk])
-    few = queries("", 1), queries("grid/", 1)
+    few = queries("", dealing.AUDIT_EVERY), queries("grid/", 1)
     queue_up(12)
     Answer.objects.update(neighbours=[labelled.pk])
 
