@@ -34,7 +34,7 @@ def main() -> None:
         settings = {"CERTO_DATABASE_URL": postgres.url, "CERTO_REDIS_URL": redis.url, "CERTO_THREADS": "1"}
         with Install(start_certo(postgres.url), **settings) as install:
             install.launch([sys.executable, "-m", "celery", "--app", "certo_site", "beat"])
-            one, two = (photos_a_second(install, shared_dir() / "photos/handover", count) for count in (1, 2))
+            one, two = (photos_a_second(install, shared_dir() / "photos/tiles", count) for count in (1, 2))
     print_table(
         ["Workers", "Photos a second", "Ratio"],
         [[1, f"{one:.1f}", ""], [2, f"{two:.1f}", f"{two / one:.2f}x"]],

@@ -191,7 +191,7 @@ def test_the_number_of_queries_does_not_grow_with_the_photos(desk, queue_up):
 
     [labelled] = queue_up()
     factories.answer(labelled, "red")
-    queue_up(2)
+    queue_up(dealing.AUDIT_EVERY)
     Answer.objects.update(neighbours=[labelled.pk])
     few = queries("", dealing.AUDIT_EVERY), queries("grid/", 1)
     queue_up(12)
