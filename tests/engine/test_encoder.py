@@ -13,6 +13,7 @@ from tagging.engine.encoder import load_encoder
 from tagging.engine.encoder.cache import ModelFolder
 from tagging.engine.encoder.check import Trial, choose, cosines
 from tagging.engine.encoder.pictures import made_up_pictures
+from tagging.engine.encoder.runtime import describe_cpu
 from tagging.engine.encoder.siglip import SiglipEncoder
 from tagging.engine.errors import CertoError
 
@@ -129,6 +130,12 @@ def test_each_int8_graph_agrees_with_float32(prepared, pictures, precision):
     exact, fast = (load_encoder(prepared, precision=name).embed(pictures) for name in ("float32", precision))
     assert not np.array_equal(exact, fast)
     assert cosines(exact, fast).min() > 0.995
+
+
+def test_the_model_that_was_kept_compiled_gives_what_a_fresh_one_gives(prepared, pictures):
+    kept = load_encoder(prepared)
+    ModelFolder.of(prepared).compiled(describe_cpu(), kept.precision).unlink()
+    assert np.array_equal(kept.embed(pictures), load_encoder(prepared).embed(pictures))
 
 
 def test_a_prepared_model_and_a_known_sentence_start_no_child(prepared, monkeypatch):

@@ -62,6 +62,9 @@ class ModelFolder:
         """The outcome of the precision check on one kind of CPU."""
         return self.path / f"precision-{digest(cpu)[:12]}.json"
 
+    def compiled(self, cpu: str, precision: str) -> Path:
+        return self.path / f"compiled-{precision}-{digest(cpu)[:12]}.blob"
+
     def sentence(self, sentence: str) -> Path:
         """The embedding of one sentence, as raw float32."""
         return self.path / "sentences" / digest(sentence)

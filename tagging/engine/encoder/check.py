@@ -9,7 +9,7 @@ import numpy as np
 import openvino as ov
 
 from tagging.engine.encoder import runtime
-from tagging.engine.encoder.cache import ModelFolder
+from tagging.engine.encoder.cache import Manifest, ModelFolder
 from tagging.engine.encoder.pictures import made_up_pictures
 from tagging.engine.whole_files import write_whole
 
@@ -28,9 +28,11 @@ class Trial:
 
 def run(folder: ModelFolder) -> None:
     print("Checking the encoder's precisions on this CPU.")
-    trials = _trials(folder)
+    models = _compile_each(folder)
+    trials = _trials(models, folder.read_manifest())
     precision = choose(trials)
     cpu = runtime.describe_cpu()
+    write_whole(folder.compiled(cpu, precision), models[precision].export_model().getvalue())
     verdict = {"precision": precision, "cpu": cpu, "trials": {name: asdict(trials[name]) for name in trials}}
     write_whole(folder.verdict(cpu), json.dumps(verdict, indent=2).encode())
     print(f"The encoder is ready, and runs in {precision}.")
@@ -51,14 +53,16 @@ def cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.vecdot(first, second) / (np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1))
 
 
-def _trials(folder: ModelFolder) -> dict[str, Trial]:
-    manifest = folder.read_manifest()
+def _compile_each(folder: ModelFolder) -> dict[str, ov.CompiledModel]:
     has_bfloat16 = "BF16" in ov.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    models = {
+    return {
         name: runtime.compile_vision(folder, precision, threads=1)
         for name, precision in runtime.PRECISIONS.items()
         if has_bfloat16 or precision.arithmetic != "bf16"
     }
+
+
+def _trials(models: Mapping[str, ov.CompiledModel], manifest: Manifest) -> dict[str, Trial]:
     outputs: dict[str, list[np.ndarray]] = {name: [] for name in models}
     seconds: dict[str, list[float]] = {name: [] for name in models}
     # Taking turns, by CPU time and at their best, the precisions compare fairly even on a busy machine.

@@ -29,8 +29,26 @@ EXACT = PRECISIONS["float32"]
 
 
 def compile_graph(graph: Path | ov.Model, precision: Precision, threads: int) -> ov.CompiledModel:
+    return ov.Core().compile_model(graph, "CPU", _settings(precision, threads))
+
+
+def compile_vision(folder: ModelFolder, precision: Precision, threads: int) -> ov.CompiledModel:
+    return compile_graph(folder.vision_graph(precision.weights), precision, threads)
+
+
+def load_vision(folder: ModelFolder, name: str, threads: int) -> ov.CompiledModel:
+    """The precision that the check chose was kept compiled, which saves a second at every start."""
+    compiled = folder.compiled(describe_cpu(), name)
+    if not compiled.exists():
+        return compile_vision(folder, PRECISIONS[name], threads)
+    return ov.Core().import_model(
+        ov.tensor_from_file(str(compiled)), "CPU", _settings(PRECISIONS[name], threads)
+    )
+
+
+def _settings(precision: Precision, threads: int) -> dict[str, object]:
     """One single-threaded stream a core, which gets more done than sharing each pass between cores."""
-    settings = {
+    return {
         "INFERENCE_PRECISION_HINT": precision.arithmetic,
         "DYNAMIC_QUANTIZATION_GROUP_SIZE": precision.group_size,
         "INFERENCE_NUM_THREADS": threads,
@@ -39,11 +57,6 @@ def compile_graph(graph: Path | ov.Model, precision: Precision, threads: int) ->
         # On a shared server the operating system knows better which cores are free.
         "ENABLE_CPU_PINNING": False,
     }
-    return ov.Core().compile_model(graph, "CPU", settings)
-
-
-def compile_vision(folder: ModelFolder, precision: Precision, threads: int) -> ov.CompiledModel:
-    return compile_graph(folder.vision_graph(precision.weights), precision, threads)
 
 
 def pixels_of(image: Image.Image, manifest: Manifest) -> np.ndarray:

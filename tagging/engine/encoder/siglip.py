@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -30,12 +31,12 @@ class SiglipEncoder:
         self.precision = precision or checked
         self._manifest = self._folder.read_manifest()
         self.id = self._manifest.id
-        self._model = runtime.compile_vision(self._folder, runtime.PRECISIONS[self.precision], threads)
+        self._model = runtime.load_vision(self._folder, self.precision, threads)
         # Every pass runs on this pool, so the cap holds however many threads call `embed`.
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="encoder")
         self._local = threading.local()
         # OpenVINO sets up its bridge to NumPy in the first pass, and two first passes at once deadlock.
-        self.embed([Image.new("RGB", (1, 1))])
+        self._turn: AbstractContextManager[object] = threading.Lock()
 
     def embed(self, images: Sequence[Image.Image], detail: bool = False) -> np.ndarray:
         _, blocks, width = self._model.output(0).shape
@@ -62,9 +63,11 @@ class SiglipEncoder:
 
     def _one_pass(self, image: Image.Image) -> tuple[np.ndarray, np.ndarray]:
         """The blocks, and the patch tokens."""
-        if not hasattr(self._local, "request"):
-            self._local.request = self._model.create_infer_request()
-        outputs = self._local.request.infer(runtime.pixels_of(image, self._manifest))
+        with self._turn:
+            if not hasattr(self._local, "request"):
+                self._local.request = self._model.create_infer_request()
+            outputs = self._local.request.infer(runtime.pixels_of(image, self._manifest))
+            self._turn = nullcontext()
         return outputs[0][0], outputs[1][0]
 
     def _new_among(self, sentences: Sequence[str]) -> list[str]:
