@@ -75,11 +75,11 @@ def _verify(file: BinaryIO) -> tuple[Manifest, list[str]]:
         history = MigrationLoader(None)
         if manifest.format != FORMAT or not set(manifest.migrations) <= history.graph.nodes.keys():
             raise CertoError(f"This backup is from a later release, Certo {manifest.certo}; upgrade first.")
-        wanted = map(table_member, tables.kept_models(history.project_state(manifest.migrations).apps))
+        labels = tables.kept_models(history.project_state(manifest.migrations).apps).keys()
         members = [member.filename for member in archive.infolist() if not member.is_dir()]
         names = [member.removeprefix(FILES) for member in members if member.startswith(FILES)]
-        complete = len(names) == manifest.files and {*wanted} <= {*members}
-        if not complete or not all(map(STORED_NAME.fullmatch, names)):
+        complete = len(names) == manifest.files and set(map(table_member, labels)) <= {*members}
+        if labels != manifest.rows.keys() or not complete or not all(map(STORED_NAME.fullmatch, names)):
             raise BadZipFile
         for member in tqdm(members, "Checking", unit=" files", delay=1):
             with archive.open(member) as content:

@@ -175,6 +175,10 @@ def claim_a_later_release(members):
     members["manifest.json"] = json.dumps(json.loads(members["manifest.json"]) | later)
 
 
+def claim_no_release(members):
+    members["manifest.json"] = json.dumps(json.loads(members["manifest.json"]) | {"migrations": []})
+
+
 def as_the_first_release_wrote_it(members):
     manifest = json.loads(members["manifest.json"])
     manifest["migrations"] = [
@@ -200,6 +204,7 @@ def test_a_backup_of_an_earlier_release_is_restored_and_upgraded(backup, setting
         (lambda members: members.pop("tables/tagging.humantag.jsonl"), "is damaged"),
         (lambda members: members.pop(next(iter(members))), "is damaged"),
         (rename_a_file, "is damaged"),
+        (claim_no_release, "is damaged"),
         (claim_a_later_release, "from a later release"),
     ],
 )
