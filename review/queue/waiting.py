@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Case, Exists, OuterRef, Q, Value, When
 
 from tagging.models import Answer, Project, Question, Tag, Upload
-from tagging.models.answer import AWAITING_AUDIT, QUEUED, AnswerQuerySet
+from tagging.models.answer import WAITING, AnswerQuerySet
 
 # Counting stops here, so that it takes as long with any backlog.
 MOST_COUNTED = 1000
@@ -36,7 +36,7 @@ def reason() -> Case:
 
 def waiting_on(project: Project, photo_ids: Sequence[int]) -> AnswerQuerySet:
     """Everything that a person is asked about these photos."""
-    return Answer.objects.filter(QUEUED | AWAITING_AUDIT, photo__project=project, photo__in=photo_ids)
+    return Answer.objects.filter(WAITING, photo__project=project, photo__in=photo_ids)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from tagging.files import sha256_of
 from tagging.imports import from_page
 from tagging.ingest import MAX_REFERENCE
 from tagging.models import Answer, Priority, Role, Status, Upload
+from tagging.models.answer import WAITING
 
 LEFT_OUT_SHOWN = 20
 WAITING_SHOWN = 10
@@ -118,7 +119,7 @@ def receive(request: ProjectRequest, pk: int) -> JsonResponse:
 def outcome(request: ProjectRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(uploads_of(request), pk=pk)
     answers = Answer.objects.filter(photo__upload=upload)
-    waiting = (answers.queued() | answers.awaiting_audit()).values("photo")
+    waiting = answers.filter(WAITING).values("photo")
     # To a reviewer, a photo awaiting audit must look open even if it has an automatic tag.
     automatic = answers.automatic().exclude(photo__in=waiting).values("photo")
     context = {

@@ -74,6 +74,8 @@ class HumanTag(models.Model):
 QUEUED = Q(source=Source.OPEN, audit=False, margin__isnull=False)
 # Drawn for a person to tag blind, whether or not it has an automatic tag meanwhile.
 AWAITING_AUDIT = Q(audit=True, human_tag=None)
+# All that a person is asked.
+WAITING = QUEUED | AWAITING_AUDIT
 
 
 class AnswerQuerySet(models.QuerySet["Answer"]):
