@@ -19,7 +19,7 @@ from tagging.engine.method.sentences import fit_sentences
 from tagging.engine.method.views import Views
 from tagging.engine.question import Method, QuestionSpec
 
-# Each takes up to 200 MB more in a large fit.
+# In a large fit each holds matrices of its own, which would add up on a machine of many cores.
 MOST_THREADS = 4
 
 
